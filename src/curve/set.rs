@@ -1,0 +1,166 @@
+//! Fixed-size collections of curves.
+
+use std::fmt;
+use std::ops::{BitAnd, BitOr, Not};
+
+use super::{CurveId, MAX_CURVES};
+
+pub(super) const WORDS: usize = MAX_CURVES / 64;
+
+/// A set of curve ids.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct CurveMask(pub(super) [u64; WORDS]);
+
+impl CurveMask {
+    pub fn contains(&self, id: CurveId) -> bool {
+        self.0[id.index() / 64] >> (id.index() % 64) & 1 == 1
+    }
+
+    pub fn insert(&mut self, id: CurveId) {
+        self.0[id.index() / 64] |= 1 << (id.index() % 64);
+    }
+
+    pub fn remove(&mut self, id: CurveId) {
+        self.0[id.index() / 64] &= !(1 << (id.index() % 64));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0 == [0; WORDS]
+    }
+
+    pub fn iter(mut self) -> impl Iterator<Item = CurveId> {
+        let mut word = 0;
+        std::iter::from_fn(move || {
+            while *self.0.get(word)? == 0 {
+                word += 1;
+            }
+            let bit = self.0[word].trailing_zeros() as usize;
+            self.0[word] &= self.0[word] - 1;
+            Some(CurveId::at(word * 64 + bit))
+        })
+    }
+}
+
+impl FromIterator<CurveId> for CurveMask {
+    fn from_iter<I: IntoIterator<Item = CurveId>>(ids: I) -> Self {
+        let mut mask = Self::default();
+        ids.into_iter().for_each(|id| mask.insert(id));
+        mask
+    }
+}
+
+impl BitOr for CurveMask {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+}
+
+impl BitAnd for CurveMask {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
+    }
+}
+
+impl Not for CurveMask {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(self.0.map(|word| !word))
+    }
+}
+
+/// Values by curve. A curve is present or absent, and absent differs from 0. Values are always finite,
+/// and nothing here allocates.
+#[derive(Clone)]
+pub struct CurveSet {
+    present: CurveMask,
+    /// Only the values of present curves mean anything.
+    values: [f32; MAX_CURVES],
+}
+
+impl CurveSet {
+    /// The curve's value, if it is present.
+    pub fn get(&self, id: CurveId) -> Option<f32> {
+        self.present.contains(id).then(|| self.values[id.index()])
+    }
+
+    /// The curve's value, or 0 when it is absent.
+    pub fn value(&self, id: CurveId) -> f32 {
+        self.get(id).unwrap_or(0.0)
+    }
+
+    /// Makes the curve present with this value. NaN and infinity change nothing.
+    pub fn set(&mut self, id: CurveId, value: f32) {
+        if value.is_finite() {
+            self.values[id.index()] = value;
+            self.present.insert(id);
+        }
+    }
+
+    /// Makes the curve absent.
+    pub fn remove(&mut self, id: CurveId) {
+        self.present.remove(id);
+    }
+
+    /// Makes every curve absent.
+    pub fn clear(&mut self) {
+        self.present = CurveMask::default();
+    }
+
+    /// The present curves, in the order of their ids.
+    pub fn iter(&self) -> impl Iterator<Item = (CurveId, f32)> + '_ {
+        self.present.iter().map(|id| (id, self.values[id.index()]))
+    }
+
+    pub(crate) fn present(&self) -> CurveMask {
+        self.present
+    }
+
+    pub(crate) fn retain(&mut self, keep: CurveMask) {
+        self.present = self.present & keep;
+    }
+
+    /// Like `clone`, but touches only the blocks in use, which is usually one of eight.
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        self.present = other.present;
+        for word in (0..WORDS).filter(|&word| other.present.0[word] != 0) {
+            let block = word * 64..(word + 1) * 64;
+            self.values[block.clone()].copy_from_slice(&other.values[block]);
+        }
+    }
+
+    /// Sets every curve that `other` has.
+    pub(crate) fn overlay(&mut self, other: &Self) {
+        other.iter().for_each(|(id, value)| self.set(id, value));
+    }
+}
+
+impl Default for CurveSet {
+    fn default() -> Self {
+        Self { present: CurveMask::default(), values: [0.0; MAX_CURVES] }
+    }
+}
+
+impl FromIterator<(CurveId, f32)> for CurveSet {
+    fn from_iter<I: IntoIterator<Item = (CurveId, f32)>>(curves: I) -> Self {
+        let mut set = Self::default();
+        curves.into_iter().for_each(|(id, value)| set.set(id, value));
+        set
+    }
+}
+
+impl PartialEq for CurveSet {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
+    }
+}
+
+impl fmt::Debug for CurveSet {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_map().entries(self.iter().map(|(id, value)| (id.index(), value))).finish()
+    }
+}

@@ -1,0 +1,121 @@
+//! What a tracker sends, and what an engine gets.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::curve::{CurveId, CurveNames, CurveSet, builtin};
+use crate::skeleton::{HumanPose, SkeletonPose};
+use crate::time::{Timecode, Timestamp};
+
+/// One instant from one tracker, already in facewire's names, sides and units.
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    /// When it arrived.
+    pub(crate) time: Timestamp,
+    /// The sender's own clock, in seconds.
+    pub(crate) source_time: Option<f64>,
+    pub(crate) timecode: Option<Timecode>,
+    pub(crate) tracking: bool,
+    /// The first frame of a new sender, or of one that started again.
+    pub(crate) reconnected: bool,
+    pub(crate) curves: CurveSet,
+    pub(crate) body: HumanPose,
+}
+
+impl Frame {
+    /// The values that the tracker sent.
+    pub fn curves(&self) -> &CurveSet {
+        &self.curves
+    }
+
+    /// The tracker's timecode, where it has one.
+    pub fn timecode(&self) -> Option<Timecode> {
+        self.timecode
+    }
+
+    /// False when the tracker says that it sees nobody.
+    pub fn is_tracking(&self) -> bool {
+        self.tracking
+    }
+}
+
+/// The last tracked data of one input.
+#[derive(Default)]
+pub(crate) struct Latest {
+    pub tracked_at: Option<Timestamp>,
+    pub curves: CurveSet,
+    pub body: HumanPose,
+}
+
+impl Latest {
+    pub fn is_live(&self, now: Timestamp, hold: Duration) -> bool {
+        self.tracked_at.is_some_and(|tracked_at| now <= tracked_at + hold)
+    }
+}
+
+/// One of an avatar's expressions in a pose.
+#[derive(Clone, Debug)]
+pub(crate) struct ExpressionWeight {
+    /// The VRM 1.0 name of a preset, else the model's own spelling.
+    pub name: Arc<str>,
+    /// The curve of the same name.
+    pub curve: Option<CurveId>,
+    pub weight: f32,
+}
+
+impl ExpressionWeight {
+    pub fn is_preset(&self) -> bool {
+        self.curve.is_some_and(|id| builtin::PRESETS.contains(&id.index()) && builtin::NAMES[id.index()] == &*self.name)
+    }
+}
+
+/// One instant of one performer, ready for an engine.
+#[derive(Clone, Debug)]
+pub struct Pose {
+    pub(crate) performer: String,
+    pub(crate) frame: u64,
+    pub(crate) time: f64,
+    pub(crate) timecode: Option<Timecode>,
+    pub(crate) tracking: bool,
+    pub(crate) names: CurveNames,
+    pub(crate) curves: CurveSet,
+    pub(crate) expressions: Vec<ExpressionWeight>,
+    pub(crate) bones: SkeletonPose,
+}
+
+impl Pose {
+    /// The performer's name.
+    pub fn performer(&self) -> &str {
+        &self.performer
+    }
+
+    /// Seconds since the performer's first pose.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// The lead input's timecode, where it has one.
+    pub fn timecode(&self) -> Option<Timecode> {
+        self.timecode
+    }
+
+    /// Whether the pose was made from tracked data.
+    pub fn is_tracking(&self) -> bool {
+        self.tracking
+    }
+
+    /// The curves that are present, by name.
+    pub fn curves(&self) -> impl Iterator<Item = (&str, f32)> {
+        self.curves.iter().map(|(id, value)| (self.names.name(id), value))
+    }
+
+    /// The avatar's expressions, by VRM 1.0 name.
+    pub fn expressions(&self) -> impl Iterator<Item = (&str, f32)> {
+        self.expressions.iter().map(|expression| (&*expression.name, expression.weight))
+    }
+
+    /// The avatar's bones.
+    pub fn bones(&self) -> &SkeletonPose {
+        &self.bones
+    }
+}

@@ -1,0 +1,3 @@
+//! The `facewire` program.
+
+fn main() {}

@@ -1,0 +1,61 @@
+//! What a node may ask while it is built.
+
+use super::InputId;
+use crate::curve::{CurveId, CurveMask, CurveNames, CurveSelection};
+use crate::settings::SettingError;
+use crate::text;
+
+/// Resolves a config's names for a node. Each method takes the `key` that an error should point at.
+pub struct Build<'a> {
+    pub(crate) names: &'a CurveNames,
+    pub(crate) input_names: &'a [String],
+    /// The inputs of the node's performer.
+    pub(crate) own_inputs: &'a [InputId],
+    pub(crate) warnings: Vec<SettingError>,
+}
+
+impl Build<'_> {
+    /// A curve to read. The user is warned if nothing is known to send it.
+    pub fn curve(&mut self, key: &str, name: &str) -> Result<CurveId, SettingError> {
+        let id = self.names.mention(name).map_err(|error| SettingError::new(key, format!("`{name}`: {error}")))?;
+        self.warn_of_unknown(key, [id].into_iter().collect());
+        Ok(id)
+    }
+
+    /// A curve to write, which may be a new one.
+    pub fn output_curve(&mut self, key: &str, name: &str) -> Result<CurveId, SettingError> {
+        self.names.declare(name).map_err(|error| SettingError::new(key, format!("`{name}`: {error}")))
+    }
+
+    /// A list of names, globs and groups. The user is warned of names that nothing is known to send.
+    pub fn curves(&mut self, key: &str, terms: &[impl AsRef<str>]) -> Result<CurveSelection, SettingError> {
+        let selection = CurveSelection::parse(terms, self.names).map_err(|reason| SettingError::new(key, reason))?;
+        self.warn_of_unknown(key, selection.named());
+        Ok(selection)
+    }
+
+    /// Any input of the config.
+    pub fn input(&mut self, key: &str, name: &str) -> Result<InputId, SettingError> {
+        self.input_names.iter().position(|input| input == name).map(InputId).ok_or_else(|| {
+            SettingError::new(key, format!("there is no input named `{name}`"))
+                .with_help(text::suggest(name, self.input_names.iter().map(String::as_str)))
+        })
+    }
+
+    /// Tells the user of something that does not stop the config from running.
+    pub fn warn(&mut self, warning: SettingError) {
+        self.warnings.push(warning);
+    }
+
+    fn warn_of_unknown(&mut self, key: &str, curves: CurveMask) {
+        let names = self.names;
+        for name in curves.iter().filter(|&id| !names.is_known(id)).map(|id| names.name(id)) {
+            let warning =
+                SettingError::new(key, format!("unknown curve `{name}`: no tracker shape or expression has this name"));
+            self.warn(match names.nearest(name) {
+                Some(nearest) => warning.with_help(format!("did you mean `{nearest}`?")),
+                None => warning.with_help("that is fine if a tracker of yours sends it"),
+            });
+        }
+    }
+}

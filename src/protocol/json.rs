@@ -1,0 +1,112 @@
+//! A pose as one JSON object.
+
+use serde::ser::{SerializeMap, Serializer};
+use serde::{Deserialize, Serialize};
+
+use super::{Encoder, MAX_DATAGRAM, OutputProtocol};
+use crate::frame::Pose;
+use crate::skeleton::{SkeletonPose, Space, Transform};
+
+pub(super) const OUTPUT: OutputProtocol = OutputProtocol {
+    name: "json",
+    build: |table, _| {
+        let Settings { space } = table.rest()?;
+        Ok(Box::new(JsonEncoder { space, buffer: vec![0; MAX_DATAGRAM + 1] }))
+    },
+};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Settings {
+    #[serde(default)]
+    space: Space,
+}
+
+struct JsonEncoder {
+    space: Space,
+    /// One byte more than a datagram holds: a pose that fills it is then refused, and counted, by the socket.
+    buffer: Vec<u8>,
+}
+
+impl Encoder for JsonEncoder {
+    fn encode(&mut self, pose: &Pose, send: &mut dyn FnMut(&[u8])) {
+        let mut out = Saturating { buffer: &mut self.buffer, length: 0 };
+        if serde_json::to_writer(&mut out, &PoseJson(pose, self.space)).is_ok() {
+            send(&out.buffer[..out.length]);
+        }
+    }
+}
+
+/// Drops what does not fit, because an error from `serde_json` allocates.
+struct Saturating<'a> {
+    buffer: &'a mut [u8],
+    length: usize,
+}
+
+impl std::io::Write for Saturating<'_> {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.length += (&mut self.buffer[self.length..]).write(bytes)?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+pub(crate) struct PoseJson<'a>(pub &'a Pose, pub Space);
+
+impl Serialize for PoseJson<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(pose, space) = *self;
+        let mut object = serializer.serialize_map(None)?;
+        object.serialize_entry("performer", &pose.performer)?;
+        object.serialize_entry("frame", &pose.frame)?;
+        object.serialize_entry("time", &pose.time)?;
+        if let Some(timecode) = pose.timecode {
+            object.serialize_entry("timecode", &format_args!("{timecode}"))?;
+        }
+        object.serialize_entry("tracking", &pose.tracking)?;
+        object.serialize_entry("curves", &Object(|| pose.curves()))?;
+        object.serialize_entry("expressions", &Object(|| pose.expressions()))?;
+        object.serialize_entry("bones", &Object(|| bones(&pose.bones, space)))?;
+        object.serialize_entry("attachments", &Object(std::iter::empty::<(&str, ())>))?;
+        object.serialize_entry("layers", &[(); 0])?;
+        object.end()
+    }
+}
+
+/// The humanoid bones, and any other node that has left its rest pose.
+fn bones(pose: &SkeletonPose, space: Space) -> impl Iterator<Item = (&str, BoneJson)> {
+    let skeleton = pose.skeleton();
+    let shown = skeleton.bones().filter(|&bone| skeleton.role(bone).is_some() || pose.has_moved(bone));
+    shown.map(move |bone| (skeleton.name(bone), pose.transform(bone, space).into()))
+}
+
+#[derive(Serialize)]
+struct BoneJson {
+    rotation: [f32; 4],
+    position: [f32; 3],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scale: Option<[f32; 3]>,
+}
+
+impl From<Transform> for BoneJson {
+    fn from(Transform { translation, rotation, scale }: Transform) -> Self {
+        // Adding 0 turns −0 into 0.
+        Self {
+            rotation: rotation.to_array().map(|number| number + 0.0),
+            position: translation.to_array().map(|number| number + 0.0),
+            scale: (scale != glam::Vec3::ONE).then(|| scale.to_array()),
+        }
+    }
+}
+
+/// Serialises the pairs that a closure gives, without collecting them.
+pub(crate) struct Object<F>(pub F);
+
+impl<F: Fn() -> I, I: Iterator<Item = (K, V)>, K: Serialize, V: Serialize> Serialize for Object<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map((self.0)())
+    }
+}

@@ -1,0 +1,133 @@
+//! Wire formats. Nothing here touches a socket or a clock: bytes and times go in, frames and datagrams come out.
+//!
+//! To add a protocol, write one module and list it in `INPUTS` or `OUTPUTS`.
+
+mod assembler;
+mod codec;
+pub(crate) mod intake;
+pub(crate) mod json;
+pub(crate) mod live_link_face;
+pub(crate) mod osc;
+mod problem;
+#[cfg(test)]
+mod tests;
+mod vmc;
+
+use std::fmt;
+
+pub use codec::{CodecError, FrameDecoder};
+pub(crate) use problem::Problem;
+
+use crate::curve::{CurveNames, MAX_VALUE};
+use crate::frame::{Frame, Pose};
+use crate::settings::{SettingError, Table};
+use crate::text;
+use crate::time::Timestamp;
+
+/// The most that one UDP datagram carries.
+pub(crate) const MAX_DATAGRAM: usize = 65_507;
+
+pub(crate) const INPUTS: &[InputProtocol] = &[live_link_face::INPUT, osc::INPUT, vmc::INPUT];
+pub(crate) const OUTPUTS: &[OutputProtocol] = &[live_link_face::OUTPUT, vmc::OUTPUT, osc::OUTPUT, json::OUTPUT];
+
+pub(crate) struct InputProtocol {
+    pub name: &'static str,
+    /// Whether datagrams carry a subject name, which an input can ask for.
+    pub has_subjects: bool,
+    /// Says whose datagram this is, or why it is not of this protocol.
+    pub identify: fn(&[u8]) -> Result<Identity<'_>, Refusal>,
+    /// Reads the protocol's own settings from the rest of the table.
+    pub build: fn(&Table<'_>, &InputContext<'_>) -> Built<dyn Decoder>,
+}
+
+pub(crate) struct OutputProtocol {
+    pub name: &'static str,
+    /// Reads the protocol's own settings from the rest of the table, for the performer with this rest pose.
+    pub build: fn(&Table<'_>, &Pose) -> Built<dyn Encoder>,
+}
+
+type Built<T> = Result<Box<T>, SettingError>;
+
+pub(crate) struct InputContext<'a> {
+    pub names: &'a CurveNames,
+}
+
+/// What a datagram says about its sender. Empty for protocols that say nothing.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Identity<'a> {
+    pub device: &'a [u8],
+    pub subject: &'a [u8],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Refusal(pub Problem, pub &'static str);
+
+/// Turns one sender's datagrams into frames.
+pub(crate) trait Decoder: Send {
+    /// Returns whether the datagram held anything of use.
+    fn receive(&mut self, datagram: &[u8], now: Timestamp, sink: &mut dyn Sink) -> bool;
+
+    /// When an unfinished frame should be ended by `flush`.
+    fn deadline(&self) -> Timestamp {
+        Timestamp::NEVER
+    }
+
+    fn flush(&mut self, _now: Timestamp, _sink: &mut dyn Sink) {}
+
+    /// Forgets the sender.
+    fn reset(&mut self);
+}
+
+/// Takes what a decoder finds.
+pub(crate) trait Sink {
+    fn frame(&mut self, frame: &mut Frame);
+    fn problem(&mut self, problem: Problem, detail: fmt::Arguments<'_>);
+}
+
+/// Turns one performer's poses into datagrams, without allocating.
+pub(crate) trait Encoder: Send {
+    fn encode(&mut self, pose: &Pose, send: &mut dyn FnMut(&[u8]));
+
+    /// The name by which a receiver tells this stream from others on its port.
+    fn subject(&self) -> Option<&str> {
+        None
+    }
+}
+
+pub(crate) fn input(name: &str) -> Result<&'static InputProtocol, SettingError> {
+    INPUTS.iter().find(|p| p.name == name).ok_or_else(|| unknown("input", name, INPUTS.iter().map(|p| p.name)))
+}
+
+pub(crate) fn output(name: &str) -> Result<&'static OutputProtocol, SettingError> {
+    OUTPUTS.iter().find(|p| p.name == name).ok_or_else(|| unknown("output", name, OUTPUTS.iter().map(|p| p.name)))
+}
+
+fn unknown(role: &str, name: &str, known: impl Iterator<Item = &'static str>) -> SettingError {
+    SettingError::new("protocol", format!("unknown {role} protocol `{name}`")).with_help(text::suggest(name, known))
+}
+
+/// Lets a number through, or counts why not.
+pub(crate) fn usable(value: f64, field: &str, sink: &mut dyn Sink) -> Option<f32> {
+    if value.abs() <= f64::from(MAX_VALUE) {
+        return Some(value as f32);
+    }
+    let problem = if value.is_finite() { Problem::OutOfRange } else { Problem::NotFinite };
+    sink.problem(problem, format_args!("{field} is {value:e}"));
+    None
+}
+
+/// Names what a datagram of another protocol seems to be.
+fn stranger(datagram: &[u8]) -> Refusal {
+    let contains = |word: &[u8]| datagram.windows(word.len()).take(2048).any(|window| window == word);
+    let seems = match datagram {
+        [] => return Refusal(Problem::Truncated, "an empty datagram"),
+        _ if live_link_face::is_metahuman_animator(datagram) => return Refusal(Problem::MetaHumanAnimator, ""),
+        [6, 0, 0, ..] => "it looks like live-link-face",
+        _ if osc::wire::is_osc(datagram) && contains(b"/VMC/") => "it looks like vmc",
+        _ if osc::wire::is_osc(datagram) => "it looks like osc",
+        _ if contains(b"=head#") => "it looks like iFacialMocap",
+        [b'{', ..] => "it looks like JSON",
+        _ => "it is of no known protocol",
+    };
+    Refusal(Problem::WrongProtocol, seems)
+}

@@ -1,0 +1,1 @@
+//! The protocols, on the virtual clock.

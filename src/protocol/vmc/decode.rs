@@ -1,0 +1,205 @@
+//! Receiving VMC.
+
+use glam::{Quat, Vec3, Vec4};
+use rosc::{OscMessage, OscType};
+use serde::Deserialize;
+
+use super::{APPLY, BLEND, BONE, CLOCK, ROOT, STATUS};
+use crate::asset::preset_from_legacy;
+use crate::curve::{CurveSet, MAX_CURVES, NameQuota};
+use crate::frame::Frame;
+use crate::protocol::assembler::Assembler;
+use crate::protocol::osc::{named_value, wire};
+use crate::protocol::{Decoder, InputContext, Problem, Refusal, Sink, usable};
+use crate::skeleton::{BodySize, HumanBone, HumanPose, Transform};
+use crate::time::Timestamp;
+
+/// The assembler's fields: the curves, the bones, then these.
+const ROOT_FIELD: usize = MAX_CURVES + HumanBone::COUNT;
+const APPLY_FIELD: usize = ROOT_FIELD + 1;
+const CLOCK_FIELD: usize = ROOT_FIELD + 2;
+const STATUS_FIELD: usize = ROOT_FIELD + 3;
+
+/// XR Animator hides a lost performer by moving the root this far and more.
+const HIDDEN_METRES: f32 = 500.0;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Settings {
+    root: Option<bool>,
+}
+
+pub(super) struct VmcDecoder {
+    uses_root: bool,
+    quota: NameQuota,
+    sender: SenderState,
+}
+
+/// Values stay until replaced, as in other receivers.
+#[derive(Default)]
+struct SenderState {
+    assembler: Assembler,
+    frame: Frame,
+    /// Blends that wait for `Apply`.
+    staged: CurveSet,
+    /// Set once a blend repeats with no `Apply` in between.
+    never_applies: bool,
+    bones: HumanPose,
+    root: Option<Transform>,
+    /// The thigh's and the shin's.
+    leg_lengths: [f32; 2],
+    has_modern_thumbs: bool,
+    says_lost: bool,
+    has_news: bool,
+}
+
+impl VmcDecoder {
+    pub fn new(settings: Settings, context: &InputContext<'_>) -> Self {
+        let quota = NameQuota::new(context.names);
+        Self { uses_root: settings.root.unwrap_or(true), quota, sender: SenderState::default() }
+    }
+
+    /// None when the message gave nothing.
+    fn message(&mut self, message: &OscMessage, now: Timestamp, sink: &mut dyn Sink) -> Option<()> {
+        match (message.addr.as_str(), &message.args[..]) {
+            (BLEND, [OscType::String(name), value, ..]) if let Some(value) = wire::number(value) => {
+                let (id, value) = named_value(&mut self.quota, preset_from_legacy(name).unwrap_or(name), value, sink)?;
+                let is_alias = self.sender.assembler.has(id.index()) && self.sender.staged.get(id) == Some(value);
+                // Some senders give each preset under its 0.x and its 1.0 name, which starts no new frame.
+                if !is_alias {
+                    self.sender.never_applies |= self.sender.staged.get(id).is_some();
+                    self.begin(id.index(), now, sink);
+                    self.sender.staged.set(id, value);
+                }
+            }
+            (APPLY, _) => {
+                self.begin(APPLY_FIELD, now, sink);
+                self.sender.never_applies = false;
+                self.sender.apply_blends();
+            }
+            (BONE, [OscType::String(name), numbers @ ..]) if numbers.len() >= 7 => {
+                let (bone, transform) = (self.sender.bone(name, sink)?, transform(name, numbers, sink)?);
+                self.begin(MAX_CURVES + bone as usize, now, sink);
+                self.sender.set_bone(bone, transform);
+            }
+            (ROOT, [OscType::String(name), numbers @ ..]) if numbers.len() >= 7 => {
+                let transform = transform(name, numbers, sink)?;
+                self.begin(ROOT_FIELD, now, sink);
+                self.sender.root = Some(transform);
+            }
+            (CLOCK, [time, ..]) if let Some(time) = wire::number(time) => {
+                self.begin(CLOCK_FIELD, now, sink);
+                self.sender.frame.source_time = Some(time).filter(|time| time.is_finite());
+            }
+            (STATUS, numbers) => {
+                self.begin(STATUS_FIELD, now, sink);
+                self.sender.says_lost = numbers.get(3).and_then(wire::number) == Some(0.0);
+            }
+            (address @ (BLEND | BONE | ROOT | CLOCK), _) => {
+                sink.problem(Problem::Malformed, format_args!("`{address}` has the wrong arguments"));
+                return None;
+            }
+            // The protocol asks receivers to pass over what they do not use.
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn begin(&mut self, field: usize, now: Timestamp, sink: &mut dyn Sink) {
+        if self.sender.assembler.has(field) {
+            self.flush(now, sink);
+        }
+        self.sender.assembler.add(field, now);
+    }
+}
+
+impl SenderState {
+    fn apply_blends(&mut self) {
+        self.has_news |= !self.staged.present().is_empty();
+        self.frame.curves.overlay(&self.staged);
+        self.staged.clear();
+    }
+
+    fn bone(&mut self, name: &str, sink: &mut dyn Sink) -> Option<HumanBone> {
+        self.has_modern_thumbs |= name.ends_with("ThumbMetacarpal");
+        let modern = self.has_modern_thumbs.then(|| HumanBone::from_name(name)).flatten();
+        let bone = modern.or_else(|| HumanBone::from_legacy_name(name));
+        if bone.is_none() {
+            sink.problem(Problem::BadName, format_args!("`{name}` is not a humanoid bone"));
+        }
+        bone
+    }
+
+    fn set_bone(&mut self, bone: HumanBone, Transform { translation, rotation, .. }: Transform) {
+        self.has_news = true;
+        self.bones.set(bone, rotation);
+        match bone {
+            // Some senders put 0 in every position.
+            HumanBone::Hips => self.bones.hips_position = Some(translation).filter(|&at| at != Vec3::ZERO),
+            HumanBone::LeftLowerLeg => self.leg_lengths[0] = translation.length(),
+            HumanBone::LeftFoot => self.leg_lengths[1] = translation.length(),
+            _ => {}
+        }
+    }
+}
+
+/// Reads a position and a quaternion, into our axes.
+fn transform(name: &str, arguments: &[OscType], sink: &mut dyn Sink) -> Option<Transform> {
+    let mut numbers = [0.0; 7];
+    for (number, argument) in numbers.iter_mut().zip(arguments) {
+        let Some(value) = wire::number(argument) else {
+            sink.problem(Problem::Malformed, format_args!("`{name}` is not followed by seven numbers"));
+            return None;
+        };
+        *number = usable(value, name, sink)?;
+    }
+    let Some(rotation) = Vec4::from_slice(&numbers[3..]).try_normalize().map(Quat::from_vec4) else {
+        sink.problem(Problem::Malformed, format_args!("the quaternion of `{name}` is zero"));
+        return None;
+    };
+    Some(Transform { translation: Vec3::from_slice(&numbers), rotation, scale: Vec3::ONE }.mirrored())
+}
+
+impl Decoder for VmcDecoder {
+    fn receive(&mut self, datagram: &[u8], now: Timestamp, sink: &mut dyn Sink) -> bool {
+        let mut useful = false;
+        wire::read(datagram, |message| match message {
+            Ok(message) => useful |= self.message(&message, now, sink).is_some(),
+            Err(Refusal(problem, detail)) => sink.problem(problem, format_args!("{detail}")),
+        });
+        if self.sender.assembler.is_complete() {
+            self.flush(now, sink);
+        }
+        useful
+    }
+
+    fn deadline(&self) -> Timestamp {
+        self.sender.assembler.deadline()
+    }
+
+    fn flush(&mut self, now: Timestamp, sink: &mut dyn Sink) {
+        let sender = &mut self.sender;
+        if sender.never_applies {
+            sender.apply_blends();
+        }
+        let is_lost = sender.says_lost || sender.root.is_some_and(|root| root.translation.length() > HIDDEN_METRES);
+        if sender.assembler.finish() && (std::mem::take(&mut sender.has_news) || is_lost) {
+            let body = &mut sender.frame.body;
+            body.copy_from(&sender.bones);
+            if sender.leg_lengths.iter().all(|&length| length > 0.0) {
+                body.size = BodySize::LegLength(sender.leg_lengths.iter().sum());
+            }
+            if let Some(root) = sender.root.filter(|_| self.uses_root && body.has(HumanBone::Hips)) {
+                body.set(HumanBone::Hips, root.rotation * body.rotation(HumanBone::Hips));
+                body.hips_position = body.hips_position.map(|hips| (root * Transform::at(hips)).translation);
+            }
+            (sender.frame.time, sender.frame.tracking) = (now, !is_lost);
+            sink.frame(&mut sender.frame);
+        }
+        sender.frame.source_time = None;
+    }
+
+    fn reset(&mut self) {
+        self.sender = SenderState::default();
+    }
+}

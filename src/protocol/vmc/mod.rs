@@ -1,0 +1,28 @@
+//! The Virtual Motion Capture protocol: bones and blends over OSC, in Unity's axes.
+
+mod decode;
+mod encode;
+
+use super::osc::wire;
+use super::{Identity, InputProtocol, OutputProtocol, stranger};
+
+pub(super) const INPUT: InputProtocol = InputProtocol {
+    name: "vmc",
+    has_subjects: false,
+    identify: |datagram| if is_vmc(datagram) { Ok(Identity::default()) } else { Err(stranger(datagram)) },
+    build: |table, context| Ok(Box::new(decode::VmcDecoder::new(table.rest()?, context))),
+};
+
+pub(super) const OUTPUT: OutputProtocol =
+    OutputProtocol { name: "vmc", build: |table, pose| Ok(Box::new(encode::VmcEncoder::new(table.rest()?, pose))) };
+
+const ROOT: &str = "/VMC/Ext/Root/Pos";
+const BONE: &str = "/VMC/Ext/Bone/Pos";
+const BLEND: &str = "/VMC/Ext/Blend/Val";
+const APPLY: &str = "/VMC/Ext/Blend/Apply";
+const STATUS: &str = "/VMC/Ext/OK";
+const CLOCK: &str = "/VMC/Ext/T";
+
+pub(super) fn is_vmc(datagram: &[u8]) -> bool {
+    wire::is_osc(datagram) && datagram.windows(5).any(|window| window == b"/VMC/")
+}

@@ -1,0 +1,14 @@
+//! Skeletons and their poses.
+//!
+//! Everything is right-handed with Y up, in metres. The figure faces +Z, and +X is its left.
+
+mod human;
+mod pose;
+mod transform;
+mod tree;
+
+pub(crate) use human::{BodySize, HumanBone, HumanPose};
+pub use pose::{SkeletonPose, Space};
+pub use transform::Transform;
+pub use tree::{BoneId, Skeleton};
+pub(crate) use tree::{FileNode, MAX_NODES};
