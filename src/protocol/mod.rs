@@ -59,6 +59,12 @@ pub(crate) struct Identity<'a> {
     pub subject: &'a [u8],
 }
 
+impl Identity<'_> {
+    fn is_named(self) -> bool {
+        !(self.device.is_empty() && self.subject.is_empty())
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Refusal(pub Problem, pub &'static str);
 

@@ -10,5 +10,6 @@ mod tree;
 pub(crate) use human::{BodySize, HumanBone, HumanPose};
 pub use pose::{SkeletonPose, Space};
 pub use transform::Transform;
+pub(crate) use transform::unit_rotation;
 pub use tree::{BoneId, Skeleton};
 pub(crate) use tree::{FileNode, MAX_NODES};

@@ -59,6 +59,11 @@ impl Transform {
     }
 }
 
+/// A quaternion from outside, made unit. None when it is too near zero, or too large, to have a direction.
+pub(crate) fn unit_rotation(rotation: Quat) -> Option<Quat> {
+    (1e-12..f32::INFINITY).contains(&rotation.length_squared()).then(|| rotation.normalize())
+}
+
 /// `parent * child` places the child under the parent.
 impl Mul for Transform {
     type Output = Self;

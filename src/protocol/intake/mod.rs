@@ -46,7 +46,8 @@ struct Claim {
     heard_at: Timestamp,
     /// Until a source port sends twice, its host may go on from another, as `oscsend` does for every message.
     is_one_shot: bool,
-    previous_address: Option<SocketAddr>,
+    /// The source ports that the claim has lately passed from, newest first.
+    earlier_ports: [Option<u16>; 3],
 }
 
 #[derive(Clone, Copy)]
@@ -58,11 +59,21 @@ struct Sender<'a> {
 impl Claim {
     fn is_held_by(&self, Sender { address, identity }: Sender<'_>) -> bool {
         // A device that names itself stays the same when its app reopens the socket.
-        let is_named = !(identity.device.is_empty() && identity.subject.is_empty());
         self.subject == identity.subject
             && self.device == identity.device
             && self.address.ip() == address.ip()
-            && (is_named || self.address == address)
+            && (identity.is_named() || self.address == address)
+    }
+
+    fn has_heard(&self, address: SocketAddr) -> bool {
+        self.address == address || self.earlier_ports.contains(&Some(address.port()))
+    }
+
+    fn renew(&mut self, address: SocketAddr, now: Timestamp) {
+        self.is_one_shot = !self.has_heard(address);
+        let [newest, next, _] = self.earlier_ports;
+        self.earlier_ports = if self.is_one_shot { [Some(self.address.port()), newest, next] } else { [None; _] };
+        (self.address, self.heard_at) = (address, now);
     }
 
     fn passes_to(&self, sender: Sender<'_>) -> bool {
@@ -91,19 +102,28 @@ impl Port {
             self.decoder.reset();
             (self.stream, self.claim) = (Stream::default(), None);
         }
+        // A port that sends twice is a steady sender, so what came from the other ports was somebody else's.
+        let was_shared = |claim: &Claim| claim.earlier_ports[0].is_some() && claim.has_heard(address);
+        if !identity.is_named() && self.claim.as_ref().is_some_and(was_shared) {
+            self.decoder.reset();
+            self.stream = Stream::default();
+        }
         let useful = self.decoder.receive(datagram, now, &mut Gate { index, stream: &mut self.stream, out });
         self.deadline = self.decoder.deadline();
         match &mut self.claim {
             // Junk claims nothing, so the next good frame goes through whoever sends it.
             _ if !useful => {}
-            Some(claim) => {
-                claim.is_one_shot = claim.address != address && claim.previous_address != Some(address);
-                (claim.previous_address, claim.address, claim.heard_at) = (Some(claim.address), address, now);
-            }
+            Some(claim) => claim.renew(address, now),
             None => {
                 let (device, subject) = (identity.device.into(), identity.subject.into());
-                self.claim =
-                    Some(Claim { address, device, subject, heard_at: now, is_one_shot: true, previous_address: None });
+                self.claim = Some(Claim {
+                    address,
+                    device,
+                    subject,
+                    heard_at: now,
+                    is_one_shot: true,
+                    earlier_ports: [None; _],
+                });
                 out.new_sender(index, address, &String::from_utf8_lossy(identity.subject));
             }
         }

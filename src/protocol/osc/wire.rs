@@ -51,8 +51,12 @@ fn split<'a>(packet: &'a [u8], depth: usize, messages: &mut Vec<&'a [u8]>) -> Re
 
 fn message(bytes: &[u8]) -> Result<OscMessage, Refusal> {
     const MALFORMED: Refusal = Refusal(Problem::Malformed, "it is not a valid OSC message");
-    let address_length = bytes.iter().position(|&byte| byte == 0).filter(|_| bytes[0] == b'/').ok_or(MALFORMED)?;
-    let after_address = bytes.get(padded(address_length)..).unwrap_or_default();
+    const CUT_OFF: Refusal = Refusal(Problem::Truncated, "an OSC message ends before its last argument");
+    if !bytes.starts_with(b"/") {
+        return Err(MALFORMED);
+    }
+    let address_length = bytes.iter().position(|&byte| byte == 0).ok_or(CUT_OFF)?;
+    let after_address = bytes.get(padded(address_length)..).ok_or(CUT_OFF)?;
     if after_address.is_empty() {
         // Old senders leave the type tags out when there is no argument.
         let addr = std::str::from_utf8(&bytes[..address_length]).map_err(|_| MALFORMED)?.into();
@@ -63,7 +67,7 @@ fn message(bytes: &[u8]) -> Result<OscMessage, Refusal> {
     }
     match rosc::decoder::decode_udp(bytes) {
         Ok((_, OscPacket::Message(message))) => Ok(message),
-        Err(rosc::OscError::ReadError(_)) => Err(Refusal(Problem::Truncated, "an OSC message ends inside an argument")),
+        Err(rosc::OscError::ReadError(_)) => Err(CUT_OFF),
         _ => Err(MALFORMED),
     }
 }

@@ -1,6 +1,6 @@
 //! Receiving VMC.
 
-use glam::{Quat, Vec3, Vec4};
+use glam::{Quat, Vec3};
 use rosc::{OscMessage, OscType};
 use serde::Deserialize;
 
@@ -11,7 +11,7 @@ use crate::frame::Frame;
 use crate::protocol::assembler::Assembler;
 use crate::protocol::osc::{named_value, wire};
 use crate::protocol::{Decoder, InputContext, Problem, Refusal, Sink, usable};
-use crate::skeleton::{BodySize, HumanBone, HumanPose, Transform};
+use crate::skeleton::{BodySize, HumanBone, HumanPose, Transform, unit_rotation};
 use crate::time::Timestamp;
 
 /// The assembler's fields: the curves, the bones, then these.
@@ -44,6 +44,7 @@ struct SenderState {
     staged: CurveSet,
     /// Set once a blend repeats with no `Apply` in between.
     never_applies: bool,
+    has_applied: bool,
     bones: HumanPose,
     root: Option<Transform>,
     /// The thigh's and the shin's.
@@ -64,9 +65,11 @@ impl VmcDecoder {
         match (message.addr.as_str(), &message.args[..]) {
             (BLEND, [OscType::String(name), value, ..]) if let Some(value) = wire::number(value) => {
                 let (id, value) = named_value(&mut self.quota, preset_from_legacy(name).unwrap_or(name), value, sink)?;
-                let is_alias = self.sender.assembler.has(id.index()) && self.sender.staged.get(id) == Some(value);
-                // Some senders give each preset under its 0.x and its 1.0 name, which starts no new frame.
-                if !is_alias {
+                let earlier = self.sender.staged.get(id).filter(|_| self.sender.assembler.has(id.index()));
+                // Two names for one curve start no new frame: `Joy` beside `happy`, or beside a custom `Happy`.
+                if let Some(earlier) = earlier.filter(|&earlier| earlier == value || self.sender.has_applied) {
+                    self.sender.staged.set(id, earlier.max(value));
+                } else {
                     self.sender.never_applies |= self.sender.staged.get(id).is_some();
                     self.begin(id.index(), now, sink);
                     self.sender.staged.set(id, value);
@@ -74,7 +77,7 @@ impl VmcDecoder {
             }
             (APPLY, _) => {
                 self.begin(APPLY_FIELD, now, sink);
-                self.sender.never_applies = false;
+                (self.sender.never_applies, self.sender.has_applied) = (false, true);
                 self.sender.apply_blends();
             }
             (BONE, [OscType::String(name), numbers @ ..]) if numbers.len() >= 7 => {
@@ -88,8 +91,12 @@ impl VmcDecoder {
                 self.sender.root = Some(transform);
             }
             (CLOCK, [time, ..]) if let Some(time) = wire::number(time) => {
+                if !time.is_finite() {
+                    sink.problem(Problem::NotFinite, format_args!("`{CLOCK}` is {time}"));
+                    return None;
+                }
                 self.begin(CLOCK_FIELD, now, sink);
-                self.sender.frame.source_time = Some(time).filter(|time| time.is_finite());
+                self.sender.frame.source_time = Some(time);
             }
             (STATUS, numbers) => {
                 self.begin(STATUS_FIELD, now, sink);
@@ -153,7 +160,7 @@ fn transform(name: &str, arguments: &[OscType], sink: &mut dyn Sink) -> Option<T
         };
         *number = usable(value, name, sink)?;
     }
-    let Some(rotation) = Vec4::from_slice(&numbers[3..]).try_normalize().map(Quat::from_vec4) else {
+    let Some(rotation) = unit_rotation(Quat::from_slice(&numbers[3..])) else {
         sink.problem(Problem::Malformed, format_args!("the quaternion of `{name}` is zero"));
         return None;
     };

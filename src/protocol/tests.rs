@@ -1,1 +1,0 @@
-//! The protocols, on the virtual clock.
