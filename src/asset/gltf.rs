@@ -6,7 +6,7 @@ use glam::{Mat4, Quat, Vec3};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::skeleton::{FileNode, MAX_NODES, Transform};
+use crate::skeleton::{FileNode, MAX_NODES, Transform, unit_rotation};
 
 const MAX_JSON_BYTES: u64 = 64 << 20;
 const GLB_HEADER_BYTES: u64 = 20;
@@ -116,7 +116,7 @@ fn rest_transform(node: &Value) -> Transform {
             numbers(&node["translation"]).map_or(Vec3::ZERO, Vec3::from),
         ),
     };
-    let rotation = glam::Vec4::from(rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4);
+    let rotation = unit_rotation(rotation).unwrap_or(Quat::IDENTITY);
     Transform { translation, rotation, scale }
 }
 

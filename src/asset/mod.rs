@@ -2,6 +2,8 @@
 
 mod gltf;
 mod humanoid;
+#[cfg(test)]
+mod tests;
 mod vrm;
 
 use std::io::Read;

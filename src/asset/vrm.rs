@@ -10,6 +10,7 @@ use crate::curve::builtin::{NAMES, PRESETS};
 use crate::skeleton::{FileNode, HumanBone, Skeleton};
 
 const MAX_EXPRESSIONS: usize = 1024;
+const MAX_WARNINGS: usize = 20;
 
 /// The VRM 1.0 presets that have another name in VRM 0.x and on the VMC wire.
 #[rustfmt::skip]
@@ -43,6 +44,10 @@ pub(super) fn read(document: &Document) -> Result<Avatar, String> {
     }
     let (skeleton, _) = Skeleton::new(nodes, is_legacy)?;
     let expressions = expressions(vrm, is_legacy, &mut warnings)?;
+    if warnings.len() > MAX_WARNINGS {
+        let more = warnings.drain(MAX_WARNINGS..).count();
+        warnings.push(format!("and {more} more flaws"));
+    }
     Ok(Avatar { skeleton: Arc::new(skeleton), expressions, warnings })
 }
 
