@@ -1,5 +1,8 @@
 //! Unreal's Modify Curve, for any number of curves at once.
 
+#[cfg(test)]
+mod tests;
+
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -154,7 +157,8 @@ impl Map {
             (_, None, None) => Err(SettingError::new("mode", "this mode needs `values` or `from`")
                 .with_help("add a line such as: values = { jawOpen = 0.5 }")),
             (mode, None, Some(name)) => match build.input("from", name)? {
-                input if mode == Mode::RemapCurve && build.own_inputs == [input] => {
+                // The first input wins every curve that it carries, so those curves would be their own map.
+                input if mode == Mode::RemapCurve && build.own_inputs.first() == Some(&input) => {
                     Err(SettingError::new("from", "remapping an input by itself would always give 0")
                         .with_help("name another input, or give the resting values in `values`"))
                 }
@@ -167,7 +171,10 @@ impl Map {
                     let value = within(&key, value, -MAX_VALUE..=MAX_VALUE)?;
                     entries.push((select(build, &key, std::slice::from_ref(term), settings.semantics)?, value));
                 }
-                entries.sort_by_key(|(selection, _)| std::cmp::Reverse(selection.members().iter().count()));
+                entries.sort_by_key(|(selection, _)| {
+                    let is_a_name = !selection.mask(&CurveSet::default()).is_empty();
+                    (is_a_name, std::cmp::Reverse(selection.members().iter().count()))
+                });
                 Ok(Self::Constants(entries))
             }
         }
@@ -182,7 +189,9 @@ impl ModifyCurve {
     }
 
     fn average(&mut self, curves: &mut CurveSet, delta: f32) -> usize {
-        let weight = self.reference_rate.map_or(self.alpha, |rate| 1.0 - (1.0 - self.alpha).powf(rate * delta));
+        // A frame that took no time, such as the first, would otherwise weigh nothing even at alpha 1.
+        let rate = self.reference_rate.filter(|_| delta > 0.0);
+        let weight = rate.map_or(self.alpha, |rate| 1.0 - (1.0 - self.alpha).powf(rate * delta));
         let targets = self.without_unknown(self.filter.mask(curves), curves);
         self.state.retain(targets);
         for id in targets.iter() {
