@@ -25,13 +25,7 @@ impl Document {
         let mut json = take(file, GLB_HEADER_BYTES)?;
         if json.starts_with(b"glTF") {
             json = take(file, glb_json_length(&json, length)?)?;
-        } else if !json
-            .strip_prefix("\u{feff}".as_bytes())
-            .unwrap_or(&json)
-            .iter()
-            .find(|byte| !byte.is_ascii_whitespace())
-            .is_some_and(|&byte| byte == b'{')
-        {
+        } else if !json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&json).trim_ascii_start().starts_with(b"{") {
             return Err(describe_stranger(&json).into());
         } else if length > MAX_JSON_BYTES {
             return Err(format!("a text glTF may have {} MB; export it as GLB", MAX_JSON_BYTES >> 20));
