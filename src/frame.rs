@@ -84,6 +84,15 @@ pub struct Pose {
 }
 
 impl Pose {
+    /// Like `clone`, without allocating, for a pose of the same performer.
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        (self.frame, self.time, self.timecode, self.tracking) =
+            (other.frame, other.time, other.timecode, other.tracking);
+        self.curves.copy_from(&other.curves);
+        self.expressions.iter_mut().zip(&other.expressions).for_each(|(ours, theirs)| ours.weight = theirs.weight);
+        self.bones.locals.copy_from_slice(&other.bones.locals);
+    }
+
     /// The performer's name.
     pub fn performer(&self) -> &str {
         &self.performer

@@ -1,21 +1,34 @@
 //! A real-time facial capture bridge: any face tracker to any engine.
+//!
+//! Load a [`Config`] and run it as a [`Bridge`]. To add a node, implement [`NodeType`], put it in a [`Registry`]
+//! and hand that to [`cli::main`].
 
 mod asset;
+mod bridge;
+pub mod cli;
+mod config;
+mod control;
 mod curve;
+mod engine;
 mod frame;
 mod node;
 mod protocol;
+mod runtime;
 mod settings;
 mod skeleton;
 mod text;
 mod time;
 
 pub use asset::{AssetError, Avatar};
+pub use bridge::Bridge;
+pub use config::{Config, ConfigError};
 pub use curve::{CurveId, CurveNames, CurveSelection, CurveSet};
+pub use engine::{Request, RequestError};
 pub use frame::{Frame, Pose};
 pub use glam;
 pub use node::{Build, CurveNode, InputId, Node, NodeType, Registry, Step};
 pub use protocol::{CodecError, FrameDecoder};
+pub use runtime::BridgeError;
 pub use settings::SettingError;
 pub use skeleton::{BoneId, Skeleton, SkeletonPose, Space, Transform};
 pub use time::Timecode;

@@ -1,3 +1,5 @@
 //! The `facewire` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    facewire::cli::main(facewire::Registry::default())
+}

@@ -93,14 +93,17 @@ impl<'a> Table<'a> {
     }
 
     pub fn required<T: DeserializeOwned>(&mut self, key: &'static str, example: &str) -> Result<T, SettingError> {
-        self.optional(key)?.ok_or_else(|| match text::nearest(key, self.untaken().map(|(key, _)| &**key.get_ref())) {
-            Some(slip) => self.locate(
-                SettingError::new(slip, format!("unknown key `{slip}`")).with_help(format!("did you mean `{key}`?")),
-            ),
-            None => self.locate(
-                SettingError::new("", format!("missing key `{key}`"))
-                    .with_help(format!("add a line such as: {key} = {example}")),
-            ),
+        self.optional(key)?.ok_or_else(|| self.missing(key, example))
+    }
+
+    /// The error for a key that is not there, or is misspelt.
+    pub fn missing(&self, key: &str, example: &str) -> SettingError {
+        self.locate(match text::nearest(key, self.untaken().map(|(key, _)| &**key.get_ref())) {
+            Some(slip) => {
+                SettingError::new(slip, format!("unknown key `{slip}`")).with_help(format!("did you mean `{key}`?"))
+            }
+            None => SettingError::new("", format!("missing key `{key}`"))
+                .with_help(format!("add a line such as: {key} = {example}")),
         })
     }
 

@@ -45,6 +45,11 @@ impl Write for Line {
     }
 }
 
+/// "1 input", "2 inputs".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// The candidate that `name` most likely misspells.
 pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     closest(name, candidates).filter(|&(_, likeness)| likeness >= 0.55).map(|(candidate, _)| candidate)

@@ -17,6 +17,10 @@ impl Timestamp {
         Duration::from_nanos(self.0.saturating_sub(earlier.0))
     }
 
+    pub fn earlier_by(self, duration: Duration) -> Self {
+        Self(self.0.saturating_sub(Self::from(duration).0))
+    }
+
     pub fn seconds(self) -> f64 {
         self.0 as f64 / 1e9
     }

@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 
 pub use build::Build;
 pub use registry::Registry;
+pub(crate) use registry::Shelf;
 
 use crate::curve::CurveSet;
 use crate::frame::Latest;

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::Transform;
+use super::{Skeleton, Transform};
 
 macro_rules! human_bones {
     ($($bone:ident $name:literal $parent:ident,)*) => {
@@ -177,6 +177,15 @@ impl HumanPose {
     pub fn copy_from(&mut self, other: &Self) {
         if !(self.is_empty() && other.is_empty()) {
             self.clone_from(other);
+        }
+    }
+
+    /// Takes every bone that `other` has, with its hips position fitted to `skeleton`.
+    pub fn overlay(&mut self, other: &Self, skeleton: &Skeleton) {
+        if !other.is_empty() {
+            other.iter().for_each(|(bone, rotation)| self.set(bone, rotation));
+            let fitted = other.hips_position.map(|position| position * skeleton.scale_from(other.size));
+            self.hips_position = fitted.or(self.hips_position);
         }
     }
 

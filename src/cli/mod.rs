@@ -1,0 +1,108 @@
+//! The command line. A program with nodes of its own calls [`main`] to offer all of it.
+
+mod check;
+mod console;
+mod demo;
+mod init;
+mod monitor;
+mod nodes;
+mod run;
+mod session;
+mod url;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::config::ConfigError;
+use crate::node::Registry;
+use crate::runtime::BridgeError;
+use crate::text::Printable;
+
+/// Any face tracker to any engine. With no command, runs your saved config or the built-in one.
+#[derive(Parser)]
+#[command(name = "facewire", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Arguments,
+    /// Report in JSON, for scripts
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the bridge
+    Run(run::Arguments),
+    /// Play a built-in performance through the bridge, with no tracker
+    Demo(demo::Arguments),
+    /// Check a config without running it
+    Check(check::Arguments),
+    /// Write a commented config to start from
+    Init(init::Arguments),
+    /// List the nodes and their settings
+    Nodes,
+    /// Decode and show whatever arrives at an address
+    Monitor(monitor::Arguments),
+}
+
+/// Why a command did not succeed.
+enum Failure {
+    /// Exit status 2.
+    Usage(String),
+    /// Exit status 2.
+    Config(ConfigError),
+    /// Exit status 1.
+    Run(String),
+}
+
+type Outcome = Result<(), Failure>;
+
+impl From<ConfigError> for Failure {
+    fn from(error: ConfigError) -> Self {
+        Self::Config(error)
+    }
+}
+
+impl From<BridgeError> for Failure {
+    fn from(error: BridgeError) -> Self {
+        match error {
+            BridgeError::Config(error) => Self::Config(error),
+            BridgeError::System(reason) => Self::Run(reason),
+        }
+    }
+}
+
+impl From<std::io::Error> for Failure {
+    fn from(error: std::io::Error) -> Self {
+        Self::Run(error.to_string())
+    }
+}
+
+/// Runs the `facewire` program with the process's arguments and these node types.
+pub fn main(registry: Registry) -> ExitCode {
+    let Arguments { command, run, json } = Arguments::parse();
+    console::install();
+    let outcome = match command {
+        Some(_) if run != run::Arguments::default() => {
+            Err(Failure::Usage("options go after the command's name".into()))
+        }
+        None => run::run(&run, &registry, json),
+        Some(Command::Run(arguments)) => run::run(&arguments, &registry, json),
+        Some(Command::Demo(arguments)) => demo::run(&arguments, &registry, json),
+        Some(Command::Check(arguments)) => check::run(&arguments, &registry, json),
+        Some(Command::Init(arguments)) => init::run(&arguments, json),
+        Some(Command::Nodes) => nodes::run(&registry, json),
+        Some(Command::Monitor(arguments)) => monitor::run(&arguments, json),
+    };
+    let (message, status) = match outcome {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Config(error)) => (error.to_string(), 2),
+        Err(Failure::Usage(reason)) => (format!("error: {}", Printable(&reason)), 2),
+        Err(Failure::Run(reason)) => (format!("error: {}", Printable(&reason)), 1),
+    };
+    console::note(&message);
+    ExitCode::from(status)
+}

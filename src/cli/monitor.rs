@@ -1,0 +1,144 @@
+//! `facewire monitor`: shows what a tracker, or a bridge, sends.
+
+use std::fmt;
+use std::io::ErrorKind;
+use std::net::SocketAddr;
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use super::session::Lifetime;
+use super::url::{self, Url};
+use super::{Failure, Outcome, console};
+use crate::config::{Config, Source};
+use crate::curve::CurveNames;
+use crate::frame::Frame;
+use crate::node::Registry;
+use crate::protocol::Problem;
+use crate::protocol::intake::{Intake, Listener, Port};
+use crate::protocol::json::Object;
+use crate::runtime::{Throttle, socket};
+use crate::text::Printable;
+use crate::time::Timestamp;
+
+/// How many senders are shown at once.
+const MAX_SENDERS: usize = 16;
+/// For people, a sender gets one line in this time.
+const LINE_INTERVAL: Duration = Duration::from_millis(500);
+const SHOWN_CURVES: usize = 6;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// Where to listen, as in live-link-face://0.0.0.0:11112
+    url: Url,
+    #[command(flatten)]
+    lifetime: Lifetime,
+}
+
+pub(super) fn run(arguments: &Arguments, json: bool) -> Outcome {
+    let stop = arguments.lifetime.watch()?;
+    let count = if arguments.url.settings.contains_key("subject") { 1 } else { MAX_SENDERS };
+    let source = Source::from_text("command line", &url::edited("", &vec![arguments.url.clone(); count], &[], None));
+    let names = CurveNames::default();
+    let config = Config::build(source, &Registry::default(), names.clone())?;
+    let socket = socket::listen(config.addresses()?.inputs[0]).map_err(Failure::Run)?;
+    socket.set_nonblocking(false)?;
+    socket.set_read_timeout(Some(Duration::from_millis(20)))?;
+    console::print(format_args!("ready monitor={}", socket.local_addr()?));
+
+    let ports = config.inputs.into_iter().map(|input| Port::new(input.protocol, input.subject, input.decoder));
+    let (mut intake, started) = (Intake::new(ports.collect()), Instant::now());
+    let mut display =
+        Display { json, names, senders: vec![Sender::default(); count], is_read: true, ..Default::default() };
+    let mut buffer = vec![0; 1 << 16];
+    while display.is_read && stop.pause(Duration::ZERO) {
+        let received = socket.recv_from(&mut buffer);
+        display.now = started.elapsed().into();
+        match received {
+            Ok((length, sender)) => intake.receive(&buffer[..length], sender, display.now, &mut display),
+            Err(error)
+                if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted) =>
+            {
+                intake.poll(display.now, &mut display);
+            }
+            Err(error) => display.problem(0, Problem::Socket, format_args!("{error}")),
+        }
+    }
+    let problems: u64 = display.problems.iter().map(|(count, _)| count).sum();
+    console::note(format_args!("Frames: {}. Problems: {problems}.", display.frames));
+    Ok(())
+}
+
+#[derive(Default)]
+struct Display {
+    json: bool,
+    names: CurveNames,
+    now: Timestamp,
+    senders: Vec<Sender>,
+    frames: u64,
+    problems: [(u64, Throttle); Problem::ALL.len()],
+    /// False once stdout is closed.
+    is_read: bool,
+}
+
+#[derive(Clone, Default)]
+struct Sender {
+    address: String,
+    subject: String,
+    shown_at: Option<Timestamp>,
+    frames_since: u32,
+}
+
+impl Display {
+    fn line(&mut self, port: usize, frame: &Frame) -> Option<String> {
+        let sender = &mut self.senders[port];
+        sender.frames_since += 1;
+        let mut parts = vec![format!("{} {}", sender.address, sender.subject).trim_end().to_owned()];
+        match sender.shown_at.map(|then| frame.time.since(then)) {
+            Some(elapsed) if elapsed < LINE_INTERVAL => return None,
+            Some(elapsed) => parts.push(format!("{:.0} fps", f64::from(sender.frames_since) / elapsed.as_secs_f64())),
+            None => {}
+        }
+        (sender.shown_at, sender.frames_since) = (Some(frame.time), 0);
+        parts.extend(frame.timecode.map(|timecode| timecode.to_string()));
+        parts.extend((!frame.tracking).then(|| "no face".into()));
+        parts.extend((!frame.body.is_empty()).then(|| format!("{} bones", frame.body.iter().count())));
+        let mut curves: Vec<_> = frame.curves.iter().collect();
+        parts.extend((!curves.is_empty()).then(|| format!("{} curves:", curves.len())));
+        curves.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+        parts
+            .extend(curves.iter().take(SHOWN_CURVES).map(|&(id, value)| format!("{} {value:.2}", self.names.name(id))));
+        Some(parts.join("  "))
+    }
+}
+
+impl Listener for Display {
+    fn frame(&mut self, port: usize, frame: &Frame) {
+        self.frames += 1;
+        if self.json {
+            self.is_read = console::print_json(&json!({
+                "time": frame.time.seconds(),
+                "sender": self.senders[port].address,
+                "subject": self.senders[port].subject,
+                "timecode": frame.timecode.map(|timecode| timecode.to_string()),
+                "tracking": frame.tracking,
+                "curves": Object(|| frame.curves.iter().map(|(id, value)| (self.names.name(id), value))),
+                "bones": Object(|| frame.body.iter().map(|(bone, rotation)| (bone.name(), rotation.to_array()))),
+            }));
+        } else if let Some(line) = self.line(port, frame) {
+            self.is_read = console::print(Printable(&line));
+        }
+    }
+
+    fn problem(&mut self, _: usize, problem: Problem, detail: fmt::Arguments<'_>) {
+        let (count, throttle) = &mut self.problems[problem as usize];
+        *count += 1;
+        if let Some(repeats) = throttle.pass(*count, self.now) {
+            tracing::warn!("{}{repeats}", Printable(&problem.describe(crate::text::Line::new(detail).as_str())));
+        }
+    }
+
+    fn new_sender(&mut self, port: usize, address: SocketAddr, subject: &str) {
+        self.senders[port] = Sender { address: address.to_string(), subject: subject.into(), ..Sender::default() };
+    }
+}

@@ -1,0 +1,111 @@
+//! `facewire run`.
+
+use std::path::PathBuf;
+
+use super::session::{self, Lifetime};
+use super::url::{self, Url};
+use super::{Failure, Outcome, console};
+use crate::bridge::Bridge;
+use crate::config::{Config, Source, presets};
+use crate::curve::CurveNames;
+use crate::node::Registry;
+use crate::runtime::{BusyPort, socket};
+use crate::text::Printable;
+
+#[derive(clap::Args, Default, PartialEq)]
+pub(super) struct Arguments {
+    /// The config to run
+    #[arg(short, long, value_name = "FILE", conflicts_with_all = ["inputs", "outputs", "avatar", "defaults"])]
+    config: Option<PathBuf>,
+    /// Run the built-in config, even if you have saved one
+    #[arg(long)]
+    defaults: bool,
+    /// Listen here, with no nodes, as in live-link-face://0.0.0.0:11112
+    #[arg(long = "in", value_name = "URL", num_args = 1.., conflicts_with = "defaults")]
+    inputs: Vec<Url>,
+    /// Send here, as in vmc://127.0.0.1:39539
+    #[arg(long = "out", value_name = "URL", num_args = 1..)]
+    outputs: Vec<Url>,
+    /// The VRM model to pose
+    #[arg(long, value_name = "FILE")]
+    avatar: Option<PathBuf>,
+    #[command(flatten)]
+    lifetime: Lifetime,
+}
+
+pub(super) fn run(arguments: &Arguments, registry: &Registry, json: bool) -> Outcome {
+    let stop = arguments.lifetime.watch()?;
+    let (source, busy) = arguments.source()?;
+    let bridge = start(source, registry, busy)?;
+    if bridge.runtime.handle.inputs().iter().all(|input| input.listen.is_none()) && busy == BusyPort::Warn {
+        tracing::warn!("no input could be opened, so no tracker will be heard; is facewire running already?");
+    }
+    greet(&bridge);
+    session::attend(&bridge, &stop, json, session::summary);
+    Ok(())
+}
+
+/// Starts a bridge and says that it is ready.
+pub(super) fn start(source: Source, registry: &Registry, busy: BusyPort) -> Result<Bridge, Failure> {
+    let config = Config::build(source, registry, CurveNames::default())?;
+    config.warnings().iter().for_each(console::note);
+    let bridge = Bridge::start_with(config, busy)?;
+    let inputs = bridge.runtime.handle.inputs().iter().map(|input| (&*input.name, input.listen));
+    let sockets = inputs.chain([("control.osc", bridge.control.osc)]);
+    let addresses: String = sockets.filter_map(|(name, address)| Some(format!(" {name}={}", address?))).collect();
+    console::print(format_args!("ready{addresses}"));
+    Ok(bridge)
+}
+
+impl Arguments {
+    fn source(&self) -> Result<(Source, BusyPort), Failure> {
+        let from_flags = |base| {
+            Source::from_text("command line", &url::edited(base, &self.inputs, &self.outputs, self.avatar.as_deref()))
+        };
+        if let Some(path) = &self.config {
+            return Ok((Source::read(path)?, BusyPort::Refuse));
+        } else if !self.inputs.is_empty() {
+            return Ok((from_flags(""), BusyPort::Refuse));
+        } else if !self.outputs.is_empty() || self.avatar.is_some() {
+            return Ok((from_flags(presets::BUILT_IN), BusyPort::Warn));
+        }
+        match presets::saved_config().filter(|path| !self.defaults && path.exists()) {
+            Some(path) => {
+                console::note(format_args!("Running your saved config, {}", Printable(&path.display().to_string())));
+                Ok((Source::read(&path)?, BusyPort::Refuse))
+            }
+            None => Ok((Source::from_text("built-in config", presets::BUILT_IN), BusyPort::Warn)),
+        }
+    }
+}
+
+/// Says what to type into the tracker, and where the poses go.
+fn greet(bridge: &Bridge) {
+    const MAX_LINES: usize = 8;
+    let (handle, own) = (&bridge.runtime.handle, socket::own_addresses());
+    for input in handle.inputs().iter().take(MAX_LINES) {
+        let Some(listen) = input.listen else { continue };
+        let host = own.first().copied().filter(|_| listen.ip().is_unspecified()).unwrap_or(listen.ip());
+        let host = if host.is_unspecified() { "this PC's address".into() } else { host.to_string() };
+        let place = match input.protocol {
+            "live-link-face" => "In Live Link Face on the phone, add the target".into(),
+            protocol => format!("Point a tracker that sends {protocol} at"),
+        };
+        console::note(format_args!("{place} {host}, port {} (input `{}`)", listen.port(), input.name));
+    }
+    if own.len() > 1 {
+        let others: Vec<String> = own[1..].iter().map(ToString::to_string).collect();
+        console::note(format_args!("This PC's other addresses: {}", others.join(", ")));
+    }
+    describe_outputs(bridge, MAX_LINES);
+}
+
+pub(super) fn describe_outputs(bridge: &Bridge, limit: usize) {
+    let outputs = bridge.runtime.handle.outputs();
+    if outputs.is_empty() {
+        tracing::warn!("there is no output, so nothing is sent; add an [[output]] or --out");
+    }
+    for output in outputs.iter().take(limit) {
+        console::note(format_args!("Sending `{}` as {} to {}", output.performer, output.protocol, output.to));
+    }
+}

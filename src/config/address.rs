@@ -1,0 +1,123 @@
+//! Addresses as a config writes them, and as sockets need them.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::ops::Range;
+
+use super::{Config, ConfigError};
+use crate::settings::{SettingError, Table};
+
+/// `host:port`, not yet looked up.
+#[derive(Clone, Debug)]
+pub(crate) struct Endpoint {
+    pub text: String,
+    span: Option<Range<usize>>,
+}
+
+impl Endpoint {
+    /// Reads `key`. A bare port, or `:port`, stands for `default_host`.
+    pub fn read(
+        table: &mut Table<'_>,
+        key: &'static str,
+        default_host: Ipv4Addr,
+    ) -> Result<Option<Self>, SettingError> {
+        let Some(value) = table.optional::<toml::Value>(key)? else { return Ok(None) };
+        let written = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().into());
+        let text = match written.trim_start_matches(':').parse::<u16>() {
+            Ok(port) if !written.starts_with("::") => format!("{default_host}:{port}"),
+            _ => written,
+        };
+        let is_host = |host: &str| !host.is_empty() && host.chars().all(|c| c.is_alphanumeric() || "-._".contains(c));
+        let is_valid = text.parse::<SocketAddr>().is_ok()
+            || text.rsplit_once(':').is_some_and(|(host, port)| is_host(host) && port.parse::<u16>().is_ok());
+        if !is_valid {
+            return Err(SettingError::new(key, format!("`{text}` is not an address with a port from 0 to 65535"))
+                .with_help(format!("write it like \"{default_host}:11112\", \"render-pc:11112\" or \"[::1]:11112\"")));
+        }
+        Ok(Some(Self { text, span: table.locate(SettingError::new(key, "")).span }))
+    }
+
+    pub fn error(&self, message: String) -> SettingError {
+        let mut error = SettingError::new("", message);
+        error.span = self.span.clone();
+        error
+    }
+
+    /// IPv4 is preferred, because most receivers, Unreal among them, listen on nothing else.
+    fn look_up(&self) -> Result<SocketAddr, SettingError> {
+        let found = self.text.to_socket_addrs().ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
+        found.ok_or_else(|| {
+            self.error(format!("cannot find the host of `{}`", self.text))
+                .with_help("check its spelling, or use the machine's IP address")
+        })
+    }
+}
+
+/// A config's endpoints, looked up.
+pub(crate) struct Addresses {
+    pub inputs: Vec<SocketAddr>,
+    pub outputs: Vec<SocketAddr>,
+    pub control_osc: Option<SocketAddr>,
+}
+
+impl Config {
+    /// Looks up the host names, and refuses what cannot work on this machine.
+    pub(crate) fn addresses(&self) -> Result<Addresses, ConfigError> {
+        self.look_up().map_err(|error| self.source.error(error))
+    }
+
+    fn look_up(&self) -> Result<Addresses, SettingError> {
+        let listen = |input: &super::Input| match &input.listen {
+            Ok(listen) => listen.look_up(),
+            Err(missing) => Err(missing.clone()),
+        };
+        let addresses = Addresses {
+            inputs: self.inputs.iter().map(listen).collect::<Result<_, _>>()?,
+            outputs: self.outputs.iter().map(|output| output.to.look_up()).collect::<Result<_, _>>()?,
+            control_osc: self.control.osc.as_ref().map(Endpoint::look_up).transpose()?,
+        };
+        self.control.check_exposure(&addresses)?;
+        self.check_outputs(&addresses)?;
+        Ok(addresses)
+    }
+
+    fn check_outputs(&self, addresses: &Addresses) -> Result<(), SettingError> {
+        let own: Vec<IpAddr> =
+            if_addrs::get_if_addrs().unwrap_or_default().iter().map(|interface| interface.ip()).collect();
+        let inputs =
+            self.inputs.iter().map(|input| format!("input `{}`", input.name)).zip(addresses.inputs.iter().copied());
+        let listeners: Vec<_> =
+            inputs.chain(addresses.control_osc.map(|address| ("OSC control".into(), address))).collect();
+        for (place, (output, &to)) in self.outputs.iter().zip(&addresses.outputs).enumerate() {
+            if to.port() == 0 || to.ip().is_unspecified() {
+                return Err(output.to.error(format!("nothing can be sent to {to}")).with_help(
+                    "give the receiver's own address and port; for a program on this PC, the address is 127.0.0.1",
+                ));
+            }
+            if let Some((listener, _)) = listeners.iter().find(|&&(_, listen)| reaches(to, listen, &own)) {
+                return Err(output
+                    .to
+                    .error(format!("this output sends to facewire's own {listener}, which would make a loop"))
+                    .with_help("send to the port of the program that should receive, and listen on another"));
+            }
+            let mut earlier = self.outputs[..place].iter().zip(&addresses.outputs).filter(|&(_, &other)| other == to);
+            if let Some(subject) = output.encoder.subject()
+                && earlier
+                    .any(|(other, _)| other.encoder.subject().is_some_and(|other| other.eq_ignore_ascii_case(subject)))
+            {
+                return Err(output
+                    .to
+                    .error(format!("two outputs send the subject `{subject}` to {to}"))
+                    .with_help("give each one a `subject` of its own"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether a datagram sent to `to` arrives at a socket bound to `listen`, on a machine with these addresses.
+fn reaches(to: SocketAddr, listen: SocketAddr, own: &[IpAddr]) -> bool {
+    let (target, bound) = (to.ip().to_canonical(), listen.ip().to_canonical());
+    let is_here = target.is_loopback() || own.contains(&target) || target == Ipv4Addr::BROADCAST;
+    let hears_all = bound.is_unspecified() && (bound.is_ipv6() || target.is_ipv4());
+    to.port() == listen.port() && (target == bound || (hears_all && is_here))
+}

@@ -1,0 +1,68 @@
+//! The `[[input]]` and `[[output]]` sections.
+
+use std::net::Ipv4Addr;
+
+use super::address::Endpoint;
+use super::{Loader, check_name, find};
+use crate::engine::{InputPlan, Performer};
+use crate::protocol::{self, Decoder, Encoder, InputContext, InputProtocol};
+use crate::settings::{SettingError, Table};
+
+pub(crate) struct Input {
+    pub name: String,
+    pub protocol: &'static InputProtocol,
+    /// Only a live bridge needs it, so its absence is an error for later.
+    pub listen: Result<Endpoint, SettingError>,
+    pub subject: Option<String>,
+    pub decoder: Box<dyn Decoder>,
+}
+
+pub(crate) struct Output {
+    pub protocol: &'static str,
+    pub to: Endpoint,
+    pub performer: usize,
+    /// Whether each frame of a burst is sent on, rather than only the newest.
+    pub every_frame: bool,
+    pub encoder: Box<dyn Encoder>,
+}
+
+impl Loader<'_> {
+    pub(super) fn input(
+        &mut self,
+        table: &mut Table<'_>,
+        earlier: &[Input],
+    ) -> Result<(Input, InputPlan), SettingError> {
+        let protocol = protocol::input(&table.required::<String>("protocol", "\"live-link-face\"")?)?;
+        let name =
+            table.optional("name")?.unwrap_or_else(|| match earlier.iter().any(|input| input.name == protocol.name) {
+                true => format!("{}-{}", protocol.name, earlier.len() + 1),
+                false => protocol.name.to_owned(),
+            });
+        check_name("an input", &name, earlier.iter().map(|input| &*input.name))?;
+        let listen = Endpoint::read(table, "listen", Ipv4Addr::UNSPECIFIED)?
+            .ok_or_else(|| table.missing("listen", "\"0.0.0.0:11112\""));
+        let subject: Option<String> = table.optional("subject")?;
+        if subject.is_some() && !protocol.has_subjects {
+            return Err(SettingError::new("subject", format!("{} has no subjects", protocol.name))
+                .with_help("give each sender a port of its own"));
+        }
+        let plan = InputPlan { mirror: table.optional("mirror")?.unwrap_or(false) };
+        let decoder = (protocol.build)(table, &InputContext { names: &self.names })?;
+        Ok((Input { name, protocol, listen, subject, decoder }, plan))
+    }
+
+    pub(super) fn output(&mut self, table: &mut Table<'_>, performers: &[Performer]) -> Result<Output, SettingError> {
+        let protocol = protocol::output(&table.required::<String>("protocol", "\"vmc\"")?)?;
+        let to = Endpoint::read(table, "to", Ipv4Addr::LOCALHOST)?
+            .ok_or_else(|| table.missing("to", "\"127.0.0.1:39539\""))?;
+        let names = performers.iter().map(|performer| performer.pose().performer());
+        let performer = match table.optional::<String>("performer")? {
+            Some(name) => find("performer", "performer", &name, names)?,
+            None if performers.len() == 1 => 0,
+            None => return Err(table.missing("performer", &format!("\"{}\"", performers[0].pose().performer()))),
+        };
+        let every_frame = table.optional("every_frame")?.unwrap_or(false);
+        let encoder = (protocol.build)(table, performers[performer].pose())?;
+        Ok(Output { protocol: protocol.name, to, performer, every_frame, encoder })
+    }
+}

@@ -1,0 +1,120 @@
+//! The `[[performer]]` sections.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Loader, check_name, find, located};
+use crate::asset::Avatar;
+use crate::engine::{Base, FaceRig, Performer, PerformerPlan, Slot};
+use crate::node::{Build, InputId, Shelf};
+use crate::settings::{SettingError, Table, within};
+use crate::text;
+use crate::time::Rate;
+
+const MAX_NODES: usize = 128;
+const MAX_INPUTS: usize = 16;
+const DEFAULT_HOLD: f64 = 0.25;
+
+impl Loader<'_> {
+    pub(super) fn performer(
+        &mut self,
+        table: &mut Table<'_>,
+        input_names: &[String],
+        earlier: &[Performer],
+    ) -> Result<PerformerPlan, SettingError> {
+        let name = table.optional("name")?.unwrap_or_else(|| "main".to_owned());
+        check_name("a performer", &name, earlier.iter().map(|performer| performer.pose().performer()))?;
+        let (inputs, lead) = inputs(table, input_names)?;
+        let avatar = self.avatar(table)?;
+        let face = FaceRig::new(&avatar, &self.names);
+        let names = self.names.clone();
+        let mut build = Build { names: &names, input_names, own_inputs: &inputs, warnings: Vec::new() };
+        let plan = PerformerPlan {
+            curve_nodes: self.nodes(table, &self.registry.curve_nodes, &mut build)?,
+            rate: rate(table)?,
+            hold: Duration::from_secs_f64(within(
+                "hold",
+                table.optional("hold")?.unwrap_or(DEFAULT_HOLD),
+                0.01..=3600.0,
+            )?),
+            on_loss: table.optional("on_loss")?.unwrap_or_default(),
+            base: base(table)?,
+            name,
+            inputs,
+            lead,
+            avatar,
+            face,
+        };
+        table.finish().map(|()| plan)
+    }
+
+    fn avatar(&mut self, table: &mut Table<'_>) -> Result<Arc<Avatar>, SettingError> {
+        let path = table.optional::<String>("avatar")?.map(|written| self.path("avatar", &written)).transpose()?;
+        if let Some((_, avatar)) = self.avatars.iter().find(|(loaded, _)| *loaded == path) {
+            return Ok(avatar.clone());
+        }
+        let loaded = path.as_ref().map_or_else(|| Ok(Avatar::builtin()), Avatar::load);
+        let avatar = Arc::new(loaded.map_err(|error| SettingError::new("avatar", error))?);
+        if let [first, others @ ..] = &avatar.warnings[..] {
+            let more = if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };
+            self.warnings
+                .push(table.locate(SettingError::new("avatar", format!("the avatar has a flaw: {first}{more}"))));
+        }
+        self.avatars.push((path, avatar.clone()));
+        Ok(avatar)
+    }
+
+    fn nodes<N: ?Sized>(
+        &mut self,
+        performer: &mut Table<'_>,
+        shelf: &Shelf<N>,
+        build: &mut Build<'_>,
+    ) -> Result<Vec<Slot<N>>, SettingError> {
+        let slot = |mut table| {
+            let (kind, node) = located(&mut table, |table| shelf.make(table, build))?;
+            self.warnings.extend(build.warnings.drain(..).map(|warning| table.locate(warning)));
+            Ok(Slot { kind, node })
+        };
+        performer.tables(shelf.section, MAX_NODES)?.into_iter().map(slot).collect()
+    }
+}
+
+/// The performer's inputs, by default all of them, and its lead.
+fn inputs(table: &mut Table<'_>, names: &[String]) -> Result<(Vec<InputId>, Option<InputId>), SettingError> {
+    let own: Vec<String> = table.optional("inputs")?.unwrap_or_else(|| names.into());
+    if own.len() > MAX_INPUTS {
+        return Err(SettingError::new(
+            "inputs",
+            format!("a performer may have {MAX_INPUTS} inputs, not {}", own.len()),
+        )
+        .with_help("list its own: inputs = [\"phone\"]"));
+    }
+    let id = |name: &String| find("inputs", "input", name, names.iter().map(String::as_str)).map(InputId);
+    let inputs: Vec<InputId> = own.iter().map(id).collect::<Result<_, _>>()?;
+    let lead = |name: String| find("lead", "input of this performer", &name, own.iter().map(String::as_str));
+    let lead = table.optional("lead")?.map(lead).transpose()?.map(|place| inputs[place]);
+    Ok((inputs, lead))
+}
+
+fn rate(table: &mut Table<'_>) -> Result<Option<Rate>, SettingError> {
+    let written = match table.optional("rate")? {
+        None => return Ok(None),
+        Some(toml::Value::String(text)) if text == "input" => return Ok(None),
+        Some(toml::Value::String(text)) => text,
+        Some(toml::Value::Float(hertz)) => hertz.to_string(),
+        Some(other) => other.to_string(),
+    };
+    written
+        .parse()
+        .map(Some)
+        .map_err(|reason| SettingError::new("rate", reason).with_help("\"input\" follows the tracker"))
+}
+
+fn base(table: &mut Table<'_>) -> Result<Base, SettingError> {
+    match table.optional::<String>("base")?.as_deref() {
+        None | Some("relaxed") => Ok(Base::Relaxed),
+        Some("t-pose") => Ok(Base::TPose),
+        Some(other) => Err(SettingError::new("base", format!("unknown base pose `{other}`"))
+            .with_help(text::suggest(other, ["relaxed", "t-pose"]))),
+    }
+}

@@ -1,0 +1,20 @@
+//! The configs that come with the program, and the place of the user's own.
+
+use std::path::PathBuf;
+
+macro_rules! presets {
+    ($($name:literal),*) => {
+        &[$(($name, include_str!(concat!("../../config/", $name, ".toml")))),*]
+    };
+}
+
+/// Each preset's name and text. The first is the built-in config.
+pub(crate) const ALL: &[(&str, &str)] = presets!("default", "vmc-app", "unreal");
+
+pub(crate) const BUILT_IN: &str = ALL[0].1;
+
+/// The config that a bare `facewire` runs, if the file exists.
+pub(crate) fn saved_config() -> Option<PathBuf> {
+    let usual = || Some(directories::BaseDirs::new()?.config_dir().join("facewire"));
+    Some(std::env::var_os("FACEWIRE_CONFIG_DIR").map(PathBuf::from).or_else(usual)?.join("config.toml"))
+}

@@ -1,0 +1,61 @@
+//! Mistakes in configs, and what is said of them.
+
+use super::*;
+
+const INPUT: &str = "[[input]]\nname = 'phone'\nprotocol = 'live-link-face'\nlisten = '0.0.0.0:11112'\n";
+
+fn checked(text: &str) -> Result<Config, ConfigError> {
+    let config = Config::parse(&format!("{INPUT}{text}"), &Registry::default())?;
+    config.addresses().map(|_| config)
+}
+
+#[test]
+fn each_mistake_is_named_with_its_line() {
+    let output = |to| format!("[[output]]\nprotocol = 'live-link-face'\nto = '{to}'\n");
+    #[rustfmt::skip]
+    let cases = [
+        ("mirorr = true", 5, "did you mean `mirror`"),
+        ("[[ouput]]", 5, "did you mean `output`"),
+        ("[[input]]\nprotocol = 'osc'\nlisen = 9", 7, "did you mean `listen`"),
+        ("[[input]]\nprotocol = 'osc'", 5, "missing key `listen`"),
+        ("[[input]]\nname = 'Phone'\nprotocol = 'osc'", 6, "already an input"),
+        ("[[performer]]\ninputs = ['fone']", 6, "did you mean `phone`"),
+        ("[[performer]]\nrate = 0", 6, "from 1 to 1000"),
+        ("[[performer]]\nhold = nan", 6, "must be from"),
+        ("[[performer]]\non_loss = 'silnet'", 6, "did you mean `silent`"),
+        ("[[performer]]\navatar = \"C:\\Users\\me.vrm\"", 6, "single quotes"),
+        ("[[performer]]\navatar = \"models\\new.vrm\"", 6, "single quotes"),
+        ("[[performer]]\nname = “main”", 6, "curly quotes"),
+        ("[[performer]]\n[[performer.curve_node]]\ntype = 'modify_curve'", 7, "did you mean `modify-curve`"),
+        ("[control]\nosc = '0.0.0.0:9100'", 6, "allow = "),
+        (&output("127.0.0.1"), 7, "not an address with a port"),
+        (&output("0.0.0.0:11111"), 7, "nothing can be sent"),
+        (&output("localhost:11112"), 7, "own input `phone`"),
+        (&output("127.0.0.1:11111").repeat(2), 10, "two outputs send the subject `main`"),
+    ];
+    for (text, line, words) in cases {
+        let error = checked(text).err().unwrap_or_else(|| panic!("accepted: {text}"));
+        assert!(error.line() == Some(line) && error.to_string().contains(words), "{text}\n{error}");
+    }
+}
+
+#[test]
+fn an_error_shows_no_control_character() {
+    let error = checked("\"\\u001b[2J\" = 1 # \u{202e}").err().unwrap().to_string();
+    assert!(!error.chars().any(|c| c != '\n' && text::is_unprintable(c)), "{error:?}");
+}
+
+#[test]
+fn deep_nesting_is_refused() {
+    for text in [format!("a = {}", "[".repeat(100_000)), format!("{}a = 1", "a.".repeat(100_000))] {
+        assert!(checked(&text).is_err());
+    }
+}
+
+#[test]
+fn every_preset_loads_without_a_warning() {
+    for (name, text) in presets::ALL {
+        let config = Config::parse(text, &Registry::default()).unwrap_or_else(|error| panic!("{name}: {error}"));
+        assert_eq!(config.warnings(), [""; 0], "{name}");
+    }
+}

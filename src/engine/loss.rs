@@ -1,0 +1,94 @@
+//! Easing to idle when tracking is lost, and back when it returns.
+
+use serde::Deserialize;
+
+use crate::curve::CurveSet;
+use crate::skeleton::HumanPose;
+use crate::time::Timestamp;
+
+const SECONDS_TO_IDLE: f32 = 0.5;
+const SECONDS_TO_RETURN: f32 = 0.2;
+
+/// What a performer does while no input is live.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum OnLoss {
+    #[default]
+    Idle,
+    Hold,
+    Silent,
+}
+
+/// Curves, and the bones that a body tracker gave.
+#[derive(Clone, Default)]
+pub(super) struct Performance {
+    pub curves: CurveSet,
+    pub body: HumanPose,
+}
+
+impl Performance {
+    fn copy_from(&mut self, other: &Self) {
+        self.curves.copy_from(&other.curves);
+        self.body.copy_from(&other.body);
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct LossFade {
+    /// None until the first tracked frame, which does not fade in.
+    was_live: Option<bool>,
+    started: Option<Timestamp>,
+    from: Performance,
+    shown: Performance,
+}
+
+impl LossFade {
+    /// What to show now. `base` stands in for the bones that are not tracked.
+    pub fn apply(
+        &mut self,
+        tracked: &Performance,
+        is_live: bool,
+        on_loss: OnLoss,
+        base: &HumanPose,
+        now: Timestamp,
+    ) -> &Performance {
+        if self.was_live == Some(!is_live) && on_loss != OnLoss::Silent {
+            self.from.copy_from(&self.shown);
+            self.started = Some(now);
+        }
+        self.was_live = (is_live || self.was_live.is_some()).then_some(is_live);
+
+        self.shown.copy_from(tracked);
+        if !is_live && on_loss == OnLoss::Idle {
+            // Receivers keep a value until it is replaced, so the curves stay present.
+            tracked.curves.iter().for_each(|(id, _)| self.shown.curves.set(id, 0.0));
+            self.shown.body.copy_from(&HumanPose::default());
+        }
+        let duration = if is_live { SECONDS_TO_RETURN } else { SECONDS_TO_IDLE };
+        match self.started.map(|started| now.since(started).as_secs_f32() / duration) {
+            Some(progress) if progress < 1.0 => self.blend(progress * progress * (3.0 - 2.0 * progress), base),
+            _ => self.started = None,
+        }
+        &self.shown
+    }
+
+    fn blend(&mut self, weight: f32, base: &HumanPose) {
+        let (from, to) = (&self.from, &mut self.shown);
+        for id in (from.curves.present() | to.curves.present()).iter() {
+            let start = from.curves.value(id);
+            to.curves.set(id, start + weight * (to.curves.value(id) - start));
+        }
+        if from.body.is_empty() && to.body.is_empty() {
+            return;
+        }
+        for bone in crate::skeleton::HumanBone::ALL {
+            if from.body.has(bone) || to.body.has(bone) {
+                let [start, end] =
+                    [&from.body, &to.body].map(|body| if body.has(bone) { body } else { base }.rotation(bone));
+                to.body.set(bone, start.lerp(end, weight));
+            }
+        }
+        let [start, end] = [&from.body, &to.body].map(|body| body.hips_position.or(base.hips_position));
+        to.body.hips_position = start.zip(end).map(|(start, end)| start.lerp(end, weight));
+    }
+}

@@ -1,0 +1,225 @@
+//! One performer: from the inputs' latest frames to a pose.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::loss::{LossFade, Performance};
+use super::pacing::{FrameClock, Grid};
+use super::{Action, Base, FaceRig, OnLoss, head};
+use crate::asset::Avatar;
+use crate::curve::{CurveNames, CurveSet};
+use crate::frame::{Frame, Latest, Pose};
+use crate::node::{CurveNode, InputId, Node, Step};
+use crate::skeleton::{HumanPose, SkeletonPose};
+use crate::time::{Rate, Timecode, Timestamp};
+
+/// A node in its chain.
+pub(crate) struct Slot<N: ?Sized> {
+    pub kind: &'static str,
+    pub node: Box<N>,
+}
+
+/// A performer as the config describes it.
+pub(crate) struct PerformerPlan {
+    pub name: String,
+    pub inputs: Vec<InputId>,
+    pub lead: Option<InputId>,
+    /// None makes a pose for each frame of the lead.
+    pub rate: Option<Rate>,
+    pub hold: Duration,
+    pub on_loss: OnLoss,
+    pub avatar: Arc<Avatar>,
+    pub base: Base,
+    pub face: FaceRig,
+    pub curve_nodes: Vec<Slot<dyn CurveNode>>,
+}
+
+/// The last frame that paced the performer.
+#[derive(Clone, Copy)]
+struct Beat {
+    input: InputId,
+    time: Timestamp,
+    timecode: Option<Timecode>,
+    tracking: bool,
+}
+
+pub(crate) struct Performer {
+    plan: PerformerPlan,
+    base: HumanPose,
+    now: Timestamp,
+    first_pose_at: Option<Timestamp>,
+    ticks: Grid,
+    clock: FrameClock,
+    beat: Option<Beat>,
+    tracked_at: Option<Timestamp>,
+    /// The merged inputs after the curve nodes.
+    tracked: Performance,
+    fade: LossFade,
+    held_curves: CurveSet,
+    pose: Pose,
+}
+
+impl Performer {
+    pub fn new(plan: PerformerPlan, names: &CurveNames) -> Self {
+        let start = Timestamp::default();
+        let pose = Pose {
+            performer: plan.name.clone(),
+            frame: 0,
+            time: 0.0,
+            timecode: None,
+            tracking: false,
+            names: names.clone(),
+            curves: CurveSet::default(),
+            expressions: plan.face.at_rest(),
+            bones: SkeletonPose::new(plan.avatar.skeleton.clone()),
+        };
+        Self {
+            base: plan.base.pose(&plan.avatar.skeleton),
+            now: start,
+            first_pose_at: None,
+            ticks: Grid::after(start + plan.hold, plan.rate.unwrap_or(Rate::SIXTY)),
+            clock: FrameClock::default(),
+            beat: None,
+            tracked_at: None,
+            tracked: Performance::default(),
+            fade: LossFade::default(),
+            held_curves: CurveSet::default(),
+            pose,
+            plan,
+        }
+    }
+
+    pub fn pose(&self) -> &Pose {
+        &self.pose
+    }
+
+    pub fn poses_made(&self) -> u64 {
+        self.pose.frame + u64::from(self.first_pose_at.is_some())
+    }
+
+    pub fn is_tracking(&self) -> bool {
+        self.recent_beat().is_some_and(|beat| beat.tracking)
+    }
+
+    /// When the tracked frame behind the latest pose arrived.
+    pub fn arrival(&self) -> Option<Timestamp> {
+        self.beat.filter(|_| self.is_tracking()).map(|beat| beat.time)
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = (&'static str, &dyn Node)> {
+        self.plan.curve_nodes.iter().map(|slot| (slot.kind, &*slot.node as &dyn Node))
+    }
+
+    pub(super) fn inputs(&self) -> &[InputId] {
+        &self.plan.inputs
+    }
+
+    pub(super) fn deadline(&self) -> Timestamp {
+        self.ticks.next()
+    }
+
+    pub(super) fn skip_ticks_before(&mut self, now: Timestamp) {
+        self.ticks.skip_to(now);
+    }
+
+    pub(super) fn act(&mut self, action: Action, now: Timestamp) {
+        self.now = self.now.max(now);
+        match action {
+            Action::HoldCurve(id, Some(value)) => self.held_curves.set(id, value),
+            Action::HoldCurve(id, None) => self.held_curves.remove(id),
+        }
+    }
+
+    /// Returns whether there is a new pose.
+    pub(super) fn frame(&mut self, input: InputId, frame: &Frame, latest: &[Latest]) -> bool {
+        self.now = self.now.max(frame.time);
+        let is_lead = self.lead(latest).unwrap_or(input) == input;
+        if self.plan.rate.is_none() && (is_lead || frame.tracking) {
+            self.ticks = Grid::after(self.now + self.plan.hold, Rate::SIXTY);
+        }
+        if !is_lead {
+            return false;
+        }
+        self.beat = Some(Beat { input, time: self.now, timecode: frame.timecode, tracking: frame.tracking });
+        if frame.tracking {
+            self.track(input, frame, latest);
+        }
+        match self.plan.rate {
+            Some(rate) if self.first_pose_at.is_none() => self.ticks = Grid::after(self.now, rate),
+            Some(_) => return false,
+            None => {}
+        }
+        self.make_pose(latest)
+    }
+
+    /// Runs the next tick. Returns whether there is a new pose.
+    pub(super) fn tick(&mut self, latest: &[Latest]) -> bool {
+        self.now = self.now.max(self.ticks.step());
+        self.make_pose(latest)
+    }
+
+    /// The named lead, else the first live input, else the one that has been saying that it sees no face.
+    fn lead(&self, latest: &[Latest]) -> Option<InputId> {
+        let mut candidates = self.plan.lead.iter().chain(&self.plan.inputs).copied();
+        let live = candidates.find(|input| latest[input.0].is_live(self.now, self.plan.hold));
+        live.or(self.recent_beat().map(|beat| beat.input))
+    }
+
+    fn recent_beat(&self) -> Option<Beat> {
+        self.beat.filter(|beat| self.now <= beat.time + self.plan.hold)
+    }
+
+    fn track(&mut self, input: InputId, frame: &Frame, latest: &[Latest]) {
+        let was_lost = self.tracked_at.replace(self.now).is_some_and(|then| self.now > then + self.plan.hold);
+        self.merge(latest);
+        let step = Step { now: self.now, delta: self.clock.step(input, frame), hold: self.plan.hold, inputs: latest };
+        for slot in &mut self.plan.curve_nodes {
+            if was_lost && frame.reconnected {
+                slot.node.reset();
+            }
+            slot.node.process(&mut self.tracked.curves, &step);
+        }
+    }
+
+    /// Each curve and bone comes from the first live input that has it.
+    fn merge(&mut self, latest: &[Latest]) {
+        let Performance { curves, body } = &mut self.tracked;
+        curves.clear();
+        body.copy_from(&HumanPose::default());
+        let inputs = self.plan.inputs.iter().rev().map(|input| &latest[input.0]);
+        for input in inputs.filter(|input| input.is_live(self.now, self.plan.hold)) {
+            match curves.present().is_empty() {
+                true => curves.copy_from(&input.curves),
+                false => curves.overlay(&input.curves),
+            }
+            body.overlay(&input.body, &self.plan.avatar.skeleton);
+        }
+    }
+
+    /// The order of work for one pose.
+    fn make_pose(&mut self, latest: &[Latest]) -> bool {
+        let is_live = self.plan.inputs.iter().any(|input| latest[input.0].is_live(self.now, self.plan.hold));
+        let beat = self.recent_beat();
+        let tracking = self.is_tracking();
+        if !tracking && self.plan.on_loss == OnLoss::Silent {
+            return false;
+        }
+        let pose = &mut self.pose;
+        pose.frame += u64::from(self.first_pose_at.is_some());
+        pose.time = self.now.since(*self.first_pose_at.get_or_insert(self.now)).as_secs_f64();
+        pose.timecode = beat.and_then(|beat| Some(beat.timecode?.later_by(self.now.since(beat.time).as_secs_f64())));
+        pose.tracking = tracking;
+
+        let shown = self.fade.apply(&self.tracked, is_live, self.plan.on_loss, &self.base, self.now);
+        pose.curves.copy_from(&shown.curves);
+        pose.curves.overlay(&self.held_curves);
+
+        let mut human = self.base.clone();
+        human.overlay(&shown.body, &self.plan.avatar.skeleton);
+        head::turn(&mut human, &shown.body, &mut pose.curves);
+        pose.bones.apply_human(&human);
+
+        self.plan.face.apply(&pose.curves, &mut pose.expressions);
+        true
+    }
+}

@@ -1,0 +1,199 @@
+//! The evaluation thread. In steady state it never allocates, frees, locks, logs or blocks.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, Sender};
+use hdrhistogram::Histogram;
+
+use super::output::OutputStage;
+use super::ring::{Doorbell, FrameReceiver};
+use super::stats::InputStats;
+use super::{Clock, Worker};
+use crate::engine::{Command, Engine};
+use crate::frame::Pose;
+use crate::protocol::Problem;
+use crate::text::Line;
+use crate::time::Timestamp;
+
+/// A tick waits this long, for a frame that is stamped before it but not yet in its ring.
+const TICK_GRACE: Duration = Duration::from_millis(1);
+/// After a longer stall, the missed ticks are skipped.
+const CATCH_UP: Duration = Duration::from_millis(250);
+/// Latency figures cover this much time, or up to twice as much.
+const LATENCY_WINDOW: Duration = Duration::from_secs(5);
+
+pub(super) enum Message {
+    Command(Command, Timestamp),
+    Survey(Box<Survey>),
+}
+
+/// Both are bounded and only ever tried, never waited on, which keeps them free of locks.
+pub(super) struct Inbox {
+    pub messages: Receiver<Message>,
+    pub surveys: Sender<Box<Survey>>,
+}
+
+/// Room, made elsewhere, for a look at the engine. The evaluation thread fills it and sends it back.
+pub(super) struct Survey {
+    pub scope: Scope,
+    /// The median and the 99th percentile, from arrival to the last datagram out.
+    pub latency: Option<[Duration; 2]>,
+    pub performers: Vec<PerformerSurvey>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scope {
+    Counts,
+    Nodes,
+    Pose(usize),
+}
+
+pub(super) struct PerformerSurvey {
+    pub pose: Pose,
+    pub poses: u64,
+    pub nodes: Vec<(&'static str, Line)>,
+}
+
+impl Survey {
+    pub fn of(engine: &Engine) -> Box<Self> {
+        let performers = engine.performers().iter().map(|performer| PerformerSurvey {
+            pose: performer.pose().clone(),
+            poses: 0,
+            nodes: performer.nodes().map(|(kind, _)| (kind, Line::default())).collect(),
+        });
+        Box::new(Self { scope: Scope::Counts, latency: None, performers: performers.collect() })
+    }
+}
+
+struct Evaluation {
+    engine: Engine,
+    rings: Vec<(FrameReceiver, Arc<InputStats>)>,
+    stage: OutputStage,
+    inbox: Inbox,
+    doorbell: Arc<Doorbell>,
+    clock: Clock,
+    latency: Latency,
+}
+
+pub(super) fn start(
+    mut engine: Engine,
+    rings: Vec<(FrameReceiver, Arc<InputStats>)>,
+    stage: OutputStage,
+    inbox: Inbox,
+    doorbell: Arc<Doorbell>,
+    clock: Clock,
+) -> std::io::Result<Worker> {
+    engine.catch_up = CATCH_UP;
+    let mut evaluation =
+        Evaluation { engine, rings, stage, inbox, doorbell: doorbell.clone(), clock, latency: Latency::new() };
+    let is_stopping = Arc::new(AtomicBool::new(false));
+    let stop = is_stopping.clone();
+    let work = move || {
+        evaluation.doorbell.attend();
+        loop {
+            // One more round after the order to stop sends what is left in the rings.
+            let is_last = is_stopping.load(Relaxed);
+            let deadline = evaluation.round();
+            if is_last {
+                break;
+            }
+            std::thread::park_timeout(deadline.since(clock.now()));
+        }
+    };
+    Worker::spawn("eval", work, move || {
+        stop.store(true, Relaxed);
+        doorbell.wake();
+    })
+}
+
+impl Evaluation {
+    /// Does whatever is waiting. Returns when there is next something to do.
+    fn round(&mut self) -> Timestamp {
+        let started = self.clock.now();
+        let mut survey = None;
+        for _ in 0..self.inbox.messages.len() {
+            match self.inbox.messages.try_recv() {
+                Ok(Message::Command(command, time)) => self.engine.command(command, time, &mut self.stage),
+                Ok(Message::Survey(room)) => survey = Some(room),
+                Err(_) => break,
+            }
+        }
+        for input in self.doorbell.take_ready() {
+            let (ring, stats) = &mut self.rings[input];
+            let dropped = ring.drain(|frame| self.engine.frame(input, frame, &mut self.stage));
+            if dropped > 0 {
+                stats.problems[Problem::Overflow as usize].add(dropped);
+            }
+        }
+        self.flush();
+        if self.engine.deadline() + TICK_GRACE < started {
+            self.engine.advance(started.earlier_by(TICK_GRACE), &mut self.stage);
+            self.flush();
+        }
+        if let Some(mut survey) = survey {
+            self.fill(&mut survey);
+            // There is only one survey, so there is room for it.
+            let _ = self.inbox.surveys.try_send(survey);
+        }
+        self.engine.deadline() + TICK_GRACE
+    }
+
+    fn flush(&mut self) {
+        self.stage.flush(&self.engine, |performer| {
+            if let Some(arrival) = self.engine.performers()[performer].arrival() {
+                self.latency.record(arrival, self.clock.now());
+            }
+        });
+    }
+
+    fn fill(&mut self, survey: &mut Survey) {
+        if let Scope::Pose(index) = survey.scope {
+            return survey.performers[index].pose.copy_from(self.engine.performers()[index].pose());
+        }
+        survey.latency = self.latency.quantiles(self.clock.now());
+        for (entry, performer) in survey.performers.iter_mut().zip(self.engine.performers()) {
+            (entry.pose.tracking, entry.poses) = (performer.is_tracking(), performer.poses_made());
+            for ((_, line), (_, node)) in entry.nodes.iter_mut().zip(performer.nodes()) {
+                if survey.scope == Scope::Nodes {
+                    *line = Line::default();
+                    let _ = node.debug(line);
+                }
+            }
+        }
+    }
+}
+
+/// Two histograms of microseconds that take turns, so that old samples leave without a gap in the figures.
+struct Latency {
+    windows: [Histogram<u32>; 2],
+    turned_at: Timestamp,
+}
+
+impl Latency {
+    fn new() -> Self {
+        let window = || Histogram::new_with_bounds(1, 10_000_000, 2).expect("the bounds are valid");
+        Self { windows: [window(), window()], turned_at: Timestamp::default() }
+    }
+
+    fn record(&mut self, arrival: Timestamp, now: Timestamp) {
+        self.turn(now);
+        self.windows.iter_mut().for_each(|window| window.saturating_record(now.since(arrival).as_micros() as u64));
+    }
+
+    fn quantiles(&mut self, now: Timestamp) -> Option<[Duration; 2]> {
+        self.turn(now);
+        let older = &self.windows[0];
+        (!older.is_empty())
+            .then(|| [0.5, 0.99].map(|quantile| Duration::from_micros(older.value_at_quantile(quantile))))
+    }
+
+    fn turn(&mut self, now: Timestamp) {
+        if now.since(self.turned_at) > LATENCY_WINDOW {
+            self.windows.swap(0, 1);
+            self.windows[1].reset();
+            self.turned_at = now;
+        }
+    }
+}

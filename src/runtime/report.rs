@@ -1,0 +1,126 @@
+//! The reporter thread: turns counters into log lines, so that a stuck terminal delays no frame.
+
+use std::collections::VecDeque;
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use crossbeam_channel::RecvTimeoutError;
+
+use super::stats::{InputStats, OutputStats};
+use super::status::{self, InputState};
+use super::{Handle, Worker};
+use crate::protocol::Problem;
+use crate::text::Printable;
+use crate::time::Timestamp;
+
+const INTERVAL: Duration = Duration::from_millis(250);
+/// A frame rate is measured over this many intervals.
+const RATE_INTERVALS: usize = 4;
+
+/// Lets a repeating message through once in ten seconds.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Throttle {
+    quiet_until: Timestamp,
+    reported: u64,
+}
+
+impl Throttle {
+    /// Given how often something has happened in all: whether to log it now, and the words for its repeats.
+    pub fn pass(&mut self, total: u64, now: Timestamp) -> Option<String> {
+        if total == self.reported || now < self.quiet_until {
+            return None;
+        }
+        (self.reported, self.quiet_until) = (total, now + Duration::from_secs(10));
+        Some(if total == 1 { String::new() } else { format!(" [{total} times so far]") })
+    }
+}
+
+pub(super) fn start(handle: Arc<Handle>) -> std::io::Result<Worker> {
+    let (stop, stopped) = crossbeam_channel::bounded::<()>(0);
+    let work = move || {
+        let mut inputs = vec![InputReport::default(); handle.inputs().len()];
+        let mut outputs = vec![OutputReport::default(); handle.outputs().len()];
+        loop {
+            let is_last = stopped.recv_timeout(INTERVAL) != Err(RecvTimeoutError::Timeout);
+            let now = handle.clock.now();
+            inputs.iter_mut().zip(handle.inputs()).for_each(|(report, stats)| report.update(stats, now));
+            outputs.iter_mut().zip(handle.outputs()).for_each(|(report, stats)| report.update(stats, now));
+            if is_last {
+                break;
+            }
+        }
+    };
+    Worker::spawn("report", work, move || drop(stop))
+}
+
+#[derive(Clone, Default)]
+struct InputReport {
+    frames: VecDeque<(Timestamp, u64)>,
+    /// Who was last said to be sending.
+    announced: Option<(IpAddr, String)>,
+    problems: [Throttle; Problem::ALL.len()],
+}
+
+impl InputReport {
+    fn update(&mut self, stats: &InputStats, now: Timestamp) {
+        self.measure_rate(stats, now);
+        let (name, sender) = (&stats.name, stats.details().sender);
+        let is_sending = matches!(status::state(stats, now), InputState::Tracking | InputState::NoFace);
+        let sender =
+            sender.filter(|_| is_sending).map(|(address, subject)| (address.ip(), subject.as_str().to_owned()));
+        if sender != self.announced {
+            match &sender {
+                Some((host, subject)) if subject.is_empty() => tracing::info!("{name}: receiving from {host}"),
+                Some((host, subject)) => tracing::info!("{name}: receiving `{}` from {host}", Printable(subject)),
+                None => tracing::info!("{name}: the tracker has stopped sending"),
+            }
+            self.announced = sender;
+        }
+        for (&problem, throttle) in Problem::ALL.iter().zip(&mut self.problems) {
+            if let Some(repeats) = throttle.pass(stats.problems[problem as usize].get(), now) {
+                let detail = stats.details().problems[problem as usize];
+                tracing::warn!("{name}: {}{repeats}", Printable(&problem.describe(detail.as_str())));
+            }
+        }
+    }
+
+    fn measure_rate(&mut self, stats: &InputStats, now: Timestamp) {
+        let frames = stats.frames.get();
+        let (then, earlier) = self.frames.front().copied().unwrap_or_default();
+        stats.rate.set(((frames - earlier) as f64 * 1e3 / now.since(then).as_secs_f64().max(1e-3)).round() as u64);
+        if self.frames.len() == RATE_INTERVALS {
+            self.frames.pop_front();
+        }
+        self.frames.push_back((now, frames));
+    }
+}
+
+#[derive(Clone, Default)]
+struct OutputReport {
+    /// The counts of datagrams and of refusals at the last look.
+    seen: (u64, u64),
+    is_unheard: bool,
+    errors: Throttle,
+}
+
+impl OutputReport {
+    fn update(&mut self, OutputStats { protocol, to, counts, .. }: &OutputStats, now: Timestamp) {
+        let (datagrams, refused) = (counts.datagrams.get(), counts.refused.get());
+        // A refusal comes with the datagram after the one that it is about.
+        if datagrams > self.seen.0 + 1 {
+            let is_unheard = refused > self.seen.1;
+            match (self.is_unheard, is_unheard) {
+                (false, true) => tracing::info!("nobody is listening for {protocol} on {to} yet; sending goes on"),
+                (true, false) => tracing::info!("a program is now listening on {to}"),
+                _ => {}
+            }
+            (self.is_unheard, self.seen) = (is_unheard, (datagrams, refused));
+        }
+        if let Some(repeats) = self.errors.pass(counts.errors.get(), now) {
+            let error = std::io::Error::from_raw_os_error(counts.last_error.load(Relaxed));
+            tracing::warn!("cannot send {protocol} to {to}: {error}{repeats}");
+        }
+    }
+}

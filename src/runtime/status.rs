@@ -1,0 +1,151 @@
+//! A running bridge's state, as `--json` prints it.
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::Handle;
+use super::evaluation::{PerformerSurvey, Scope, Survey};
+use super::stats::{InputStats, OutputStats};
+use crate::protocol::Problem;
+use crate::time::Timestamp;
+
+/// An input with no frame for this long is silent.
+const SILENCE: Duration = Duration::from_millis(500);
+
+#[derive(Serialize)]
+pub(crate) struct Status {
+    pub uptime: f64,
+    pub inputs: Vec<InputStatus>,
+    pub performers: Vec<PerformerStatus>,
+    pub outputs: Vec<OutputStatus>,
+    pub latency: Option<Latency>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum InputState {
+    Off,
+    Waiting,
+    Tracking,
+    NoFace,
+    Silent,
+}
+
+#[derive(Serialize)]
+pub(crate) struct InputStatus {
+    pub name: String,
+    pub protocol: &'static str,
+    pub listen: Option<SocketAddr>,
+    pub sender: Option<SocketAddr>,
+    pub subject: Option<String>,
+    pub state: InputState,
+    pub tracking: bool,
+    pub fps: f64,
+    pub frames: u64,
+    pub lost: u64,
+    pub problems: BTreeMap<&'static str, u64>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct PerformerStatus {
+    pub name: String,
+    pub tracking: bool,
+    pub poses: u64,
+    pub nodes: Vec<NodeStatus>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct NodeStatus {
+    #[serde(rename = "type")]
+    pub kind: &'static str,
+    pub debug: String,
+}
+
+#[derive(Serialize)]
+pub(crate) struct OutputStatus {
+    pub protocol: &'static str,
+    pub to: SocketAddr,
+    pub performer: String,
+    pub poses: u64,
+    pub datagrams: u64,
+    pub refused: u64,
+    pub errors: u64,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Latency {
+    pub median_ms: f64,
+    pub p99_ms: f64,
+}
+
+impl Status {
+    pub(super) fn new(handle: &Handle, survey: Option<&Survey>) -> Self {
+        let now = handle.clock.now();
+        let milliseconds = |duration: Duration| duration.as_micros() as f64 / 1e3;
+        let performers =
+            survey.iter().flat_map(|survey| survey.performers.iter().map(|entry| performer(entry, survey.scope)));
+        Self {
+            uptime: now.seconds(),
+            inputs: handle.inputs().iter().map(|stats| input(stats, now)).collect(),
+            performers: performers.collect(),
+            outputs: handle.outputs().iter().map(|stats| output(stats)).collect(),
+            latency: survey
+                .and_then(|survey| survey.latency)
+                .map(|[median, p99]| Latency { median_ms: milliseconds(median), p99_ms: milliseconds(p99) }),
+        }
+    }
+}
+
+pub(super) fn state(stats: &InputStats, now: Timestamp) -> InputState {
+    match stats.listen {
+        None => InputState::Off,
+        _ if stats.frames.get() == 0 => InputState::Waiting,
+        _ if now.since(Timestamp(stats.heard_at.get())) > SILENCE => InputState::Silent,
+        _ if stats.tracking.load(Relaxed) => InputState::Tracking,
+        _ => InputState::NoFace,
+    }
+}
+
+fn input(stats: &InputStats, now: Timestamp) -> InputStatus {
+    let (sender, state) = (stats.details().sender, state(stats, now));
+    let counts = Problem::ALL.iter().map(|&problem| (problem.key(), stats.problems[problem as usize].get()));
+    InputStatus {
+        name: stats.name.clone(),
+        protocol: stats.protocol,
+        listen: stats.listen,
+        sender: sender.map(|(address, _)| address),
+        subject: sender.map(|(_, subject)| subject.as_str().to_owned()).filter(|subject| !subject.is_empty()),
+        state,
+        tracking: state == InputState::Tracking,
+        fps: stats.rate.get() as f64 / 1e3,
+        frames: stats.frames.get(),
+        lost: stats.lost.get(),
+        problems: counts.filter(|&(_, count)| count > 0).collect(),
+    }
+}
+
+fn performer(entry: &PerformerSurvey, scope: Scope) -> PerformerStatus {
+    let nodes = entry.nodes.iter().filter(|_| scope == Scope::Nodes);
+    PerformerStatus {
+        name: entry.pose.performer.clone(),
+        tracking: entry.pose.tracking,
+        poses: entry.poses,
+        nodes: nodes.map(|&(kind, line)| NodeStatus { kind, debug: line.as_str().into() }).collect(),
+    }
+}
+
+fn output(stats: &OutputStats) -> OutputStatus {
+    OutputStatus {
+        protocol: stats.protocol,
+        to: stats.to,
+        performer: stats.performer.clone(),
+        poses: stats.counts.poses.get(),
+        datagrams: stats.counts.datagrams.get(),
+        refused: stats.counts.refused.get(),
+        errors: stats.counts.errors.get(),
+    }
+}
