@@ -22,7 +22,7 @@ use crate::text::Printable;
 /// Any face tracker to any engine. With no command, runs your saved config or the built-in one.
 #[derive(Parser)]
 #[command(name = "facewire", version)]
-struct Arguments {
+struct CommandLine {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
@@ -83,7 +83,7 @@ impl From<std::io::Error> for Failure {
 
 /// Runs the `facewire` program with the process's arguments and these node types.
 pub fn main(registry: Registry) -> ExitCode {
-    let Arguments { command, run, json } = Arguments::parse();
+    let CommandLine { command, run, json } = CommandLine::parse();
     console::install();
     let outcome = match command {
         Some(_) if run != run::Arguments::default() => {
