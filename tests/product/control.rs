@@ -1,0 +1,49 @@
+//! Control over OSC.
+
+use rosc::OscType::{self, Float};
+
+use crate::support::live_link::{BROW_INNER_UP, JAW_OPEN};
+use crate::support::net::eventually;
+use crate::support::osc::{self, message};
+use crate::support::*;
+
+fn start(tap: &Tap) -> (Running, impl Fn(&str, &[OscType]) + use<>) {
+    let bridge = Running::start(&(one_phone("", &[("live-link-face", tap)]) + "[control]\nosc = '127.0.0.1:0'"));
+    let deck = Sender::to(bridge.address("control.osc"));
+    (bridge, move |address: &str, arguments: &[OscType]| deck.send(&osc::encode(&message(address, arguments))))
+}
+
+/// Sends a jaw of 0.25 until another value comes out, and checks that the brow is left alone.
+#[track_caller]
+fn wait_for_jaw(phone: &mut Phone, tap: &Tap, expected: f32) {
+    eventually("the jaw", || {
+        phone.send(&[(JAW_OPEN, 0.25), (BROW_INNER_UP, 0.5)]);
+        let values = tap.face().values;
+        assert_eq!(values[BROW_INNER_UP], 0.5);
+        (values[JAW_OPEN] == expected).then_some(())
+    });
+}
+
+#[test]
+fn curve_overrides_the_tracker_until_it_is_released() {
+    let tap = Tap::new();
+    let (bridge, command) = start(&tap);
+    let mut phone = Phone::new("iPhone", bridge.address("phone"));
+    wait_for_jaw(&mut phone, &tap, 0.25);
+    command("/facewire/main/curve", &["jawOpen".into(), Float(1.0)]);
+    wait_for_jaw(&mut phone, &tap, 1.0);
+    command("/facewire/main/curve", &["JawOpen".into()]);
+    wait_for_jaw(&mut phone, &tap, 0.25);
+}
+
+#[test]
+fn bad_commands_are_explained_and_the_next_one_works() {
+    let tap = Tap::new();
+    let (bridge, command) = start(&tap);
+    command("/facewire/mian/curve", &["browInnerUp".into(), Float(1.0)]);
+    bridge.wait_for_log("mian");
+    command("/facewire/main/curve", &["browInnerUp".into(), Float(f32::NAN)]);
+    command("/facewire/main/curve", &[]);
+    command("/facewire/main/curve", &["jawOpen".into(), Float(1.0)]);
+    wait_for_jaw(&mut Phone::new("iPhone", bridge.address("phone")), &tap, 1.0);
+}

@@ -1,0 +1,12 @@
+//! The built program, used from outside: through its command line, its files and loopback sockets.
+
+mod bad_input;
+mod capture;
+mod commands;
+mod config_errors;
+mod control;
+mod formats;
+mod modify_curve;
+mod peers;
+mod routing;
+mod support;

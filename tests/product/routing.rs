@@ -1,0 +1,123 @@
+//! Which sender reaches which output, and when.
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use crate::support::live_link::JAW_OPEN;
+use crate::support::net::{eventually, free_address};
+use crate::support::*;
+
+fn relay(listen: &str, to: &str) -> Running {
+    let config = input("phone", "live-link-face").replace("127.0.0.1:0", listen) + &performer("main", "phone");
+    Running::start(&format!("{config}[[output]]\nprotocol = 'live-link-face'\nto = '{to}'\n"))
+}
+
+#[test]
+fn two_phones_on_one_port_drive_their_own_performers() {
+    let (address, taps) = (free_address(), [Tap::new(), Tap::new()]);
+    let part = |name: &str, subject: &str, tap| {
+        let input = input(name, "live-link-face").replace("127.0.0.1:0", &address.to_string());
+        let output = output("live-link-face", tap);
+        format!("{input}subject = '{subject}'\n{}{output}performer = '{name}'\n", performer(name, name))
+    };
+    let bridge = Running::start(&(part("left", "Phone A", &taps[0]) + &part("right", "Phone B", &taps[1])));
+    assert_eq!([bridge.address("left"), bridge.address("right")], [address; 2]);
+
+    let [mut a, mut b, mut stranger] = ["Phone A", "Phone B", "Phone C"].map(|subject| Phone::new(subject, address));
+    for step in 0..20 {
+        let value = step as f32 / 100.0;
+        stranger.send(&[(JAW_OPEN, 1.0)]);
+        b.send(&[(JAW_OPEN, 0.5 + value)]);
+        a.send(&[(JAW_OPEN, value)]);
+        let (left, right) = (taps[0].face(), taps[1].face());
+        assert_eq!((&*left.subject, left.values[JAW_OPEN]), ("left", value));
+        assert_eq!((&*right.subject, right.values[JAW_OPEN]), ("right", 0.5 + value));
+        assert_ne!(left.device, right.device);
+    }
+    bridge.wait_for_log("Phone C");
+}
+
+#[test]
+fn an_input_keeps_its_first_phone_until_that_falls_silent() {
+    let tap = Tap::new();
+    let bridge = Running::start(&one_phone("", &[("live-link-face", &tap)]));
+    let [mut first, mut second] = ["Phone A", "Phone B"].map(|subject| Phone::new(subject, bridge.input()));
+    for _ in 0..10 {
+        first.send(&[(JAW_OPEN, 0.25)]);
+        second.send(&[(JAW_OPEN, 0.75)]);
+        assert_eq!(tap.face().values[JAW_OPEN], 0.25);
+    }
+    let taken_over = eventually("the second phone", || {
+        second.send(&[(JAW_OPEN, 0.75)]);
+        tap.receive_within(Duration::from_millis(20))
+    });
+    assert_eq!(Face::parse(&taken_over).values[JAW_OPEN], 0.75);
+}
+
+#[test]
+fn ipv6_works_on_both_sides() {
+    let Ok(tap) = Tap::at("[::1]:0") else { return eprintln!("skipped: this machine has no ::1") };
+    let bridge = relay("[::1]:0", &tap.address().to_string());
+    assert!(bridge.input().is_ipv6());
+    Phone::new("iPhone", bridge.input()).send(&[(JAW_OPEN, 0.5)]);
+    assert_eq!(tap.face().values[JAW_OPEN], 0.5);
+}
+
+#[test]
+fn host_names_work_on_both_sides_and_reach_an_ipv4_receiver() {
+    let tap = Tap::new();
+    let bridge = relay("localhost:0", &format!("localhost:{}", tap.address().port()));
+    Phone::new("iPhone", bridge.input()).send(&[(JAW_OPEN, 0.5)]);
+    assert_eq!(tap.face().values[JAW_OPEN], 0.5);
+}
+
+#[test]
+fn an_output_delivers_the_first_frame_after_somebody_listens() {
+    let (address, witness): (SocketAddr, _) = (free_address(), Tap::new());
+    let deaf_output = format!("[[output]]\nprotocol = 'live-link-face'\nto = '{address}'\n");
+    let bridge = Running::start(&one_phone(&deaf_output, &[("live-link-face", &witness)]));
+    let mut phone = Phone::new("iPhone", bridge.input());
+    // An odd count leaves a refusal pending on the output's socket, which must not cost the next frame.
+    for _ in 0..5 {
+        let sent = phone.send(&[]);
+        assert_eq!(witness.face().frame, sent.frame, "other outputs carry on");
+    }
+    bridge.status_where("a refusal", |status| status["outputs"][0]["refused"].as_u64() > Some(0));
+
+    let tap = Tap::at(address).unwrap();
+    phone.send(&[(JAW_OPEN, 0.5)]);
+    assert_eq!(tap.face().values[JAW_OPEN], 0.5);
+}
+
+#[test]
+fn a_burst_ends_on_its_newest_frame_and_every_frame_gets_them_all() {
+    let (newest, all) = (Tap::new(), Tap::new());
+    let config = one_phone("", &[("live-link-face", &newest), ("live-link-face", &all)]) + "every_frame = true";
+    let bridge = Running::start(&config);
+    let mut phone = Phone::new("iPhone", bridge.input());
+    let sent: Vec<_> = (0..12).map(|_| phone.send(&[]).frame).collect();
+    assert_eq!(sent.iter().map(|_| all.face().frame).collect::<Vec<_>>(), sent);
+    eventually("the newest frame", || (newest.face().frame == sent[11]).then_some(()));
+}
+
+#[test]
+fn poses_go_on_untracked_before_a_phone_and_while_it_sees_no_face() {
+    let tap = Tap::new();
+    let bridge = Running::start(&(input("phone", "live-link-face") + &output("json", &tap)));
+    let idle = tap.json();
+    assert_eq!((idle["performer"].as_str(), idle["tracking"].as_bool()), (Some("main"), Some(false)));
+
+    let mut phone = Phone::new("iPhone", bridge.input());
+    eventually("the face", || {
+        phone.send(&[(JAW_OPEN, 0.5)]);
+        Some(tap.json()).filter(|pose| pose["tracking"] == true && pose["curves"]["jawOpen"] == 0.5)
+    });
+    eventually("the face to relax", || {
+        phone.send_no_face();
+        let is_closed = |pose: &serde_json::Value| pose["curves"]["jawOpen"].as_f64().unwrap_or(0.0) < 0.01;
+        Some(tap.json()).filter(|pose| pose["tracking"] == false && is_closed(pose))
+    });
+    bridge.status_where("not tracking", |status| {
+        status["inputs"][0]["tracking"] == false && status["inputs"][0]["subject"] == "iPhone"
+    });
+}

@@ -1,0 +1,89 @@
+//! Loopback sockets on either side of the bridge.
+
+use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};
+use std::time::{Duration, Instant};
+
+/// How long to wait for something that should happen at once. Only a failing test waits this long.
+pub const PATIENCE: Duration = Duration::from_secs(20);
+
+/// Asks until there is an answer. `attempt` does its own waiting.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    while start.elapsed() < PATIENCE {
+        if let Some(answer) = attempt() {
+            return answer;
+        }
+    }
+    panic!("gave up waiting for {what}");
+}
+
+/// An address that was free a moment ago, for where port 0 will not do.
+pub fn free_address() -> SocketAddr {
+    Tap::new().address()
+}
+
+pub struct Sender {
+    socket: UdpSocket,
+    to: SocketAddr,
+}
+
+impl Sender {
+    pub fn to(to: SocketAddr) -> Self {
+        assert!(to.ip().is_loopback(), "{to} is not on loopback");
+        Self { socket: UdpSocket::bind((to.ip(), 0)).unwrap(), to }
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.socket.local_addr().unwrap()
+    }
+
+    pub fn send(&self, datagram: &[u8]) {
+        self.socket.send_to(datagram, self.to).unwrap();
+    }
+}
+
+/// Receives what an output sends.
+pub struct Tap(UdpSocket);
+
+impl Tap {
+    pub fn new() -> Self {
+        Self::at("127.0.0.1:0").unwrap()
+    }
+
+    pub fn at(address: impl ToSocketAddrs) -> std::io::Result<Self> {
+        UdpSocket::bind(address).map(Self)
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.0.local_addr().unwrap()
+    }
+
+    pub fn receive_within(&self, time: Duration) -> Option<Vec<u8>> {
+        let mut buffer = [0; 65_536];
+        self.0.set_read_timeout(Some(time)).unwrap();
+        let length = self.0.recv(&mut buffer).ok()?;
+        Some(buffer[..length].into())
+    }
+
+    #[track_caller]
+    pub fn receive(&self) -> Vec<u8> {
+        eventually("a datagram", || self.receive_within(PATIENCE))
+    }
+
+    #[track_caller]
+    pub fn face(&self) -> super::live_link::Face {
+        super::live_link::Face::parse(&self.receive())
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_slice(&self.receive()).expect("a datagram of JSON")
+    }
+
+    /// Passes over poses until one meets the condition.
+    #[track_caller]
+    pub fn json_where(&self, what: &str, condition: impl Fn(&serde_json::Value) -> bool) -> serde_json::Value {
+        eventually(what, || Some(self.json()).filter(&condition))
+    }
+}

@@ -1,0 +1,204 @@
+//! Starting programs and reading what they print.
+
+use std::io::{BufRead, BufReader, Read};
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::PATIENCE;
+
+/// A temporary working folder, which also stands in for the user's config folder.
+pub struct Folder(TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Starts `facewire` here.
+    pub fn spawn(&self, arguments: &[&str]) -> Process {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_facewire"));
+        Process::spawn(command.args(arguments).current_dir(&self.0).env("FACEWIRE_CONFIG_DIR", self.path("saved")))
+    }
+
+    /// Runs `facewire` here to its end.
+    pub fn run(&self, arguments: &[&str]) -> Outcome {
+        self.spawn(arguments).finish()
+    }
+}
+
+/// The whole lines that a stream has given so far.
+struct Lines {
+    text: Arc<Mutex<String>>,
+    reader: JoinHandle<()>,
+}
+
+impl Lines {
+    fn collect(stream: impl Read + Send + 'static) -> Self {
+        let text = Arc::<Mutex<String>>::default();
+        let shared = text.clone();
+        let reader = thread::spawn(move || {
+            for line in BufReader::new(stream).split(b'\n').map_while(Result::ok) {
+                *shared.lock().unwrap() += &format!("{}\n", String::from_utf8_lossy(&line).trim_end_matches('\r'));
+            }
+        });
+        Self { text, reader }
+    }
+
+    fn text(&self) -> String {
+        self.text.lock().unwrap().clone()
+    }
+}
+
+/// A child process, killed when dropped.
+pub struct Process {
+    child: Child,
+    stdout: Lines,
+    stderr: Lines,
+}
+
+impl Process {
+    pub fn spawn(command: &mut Command) -> Self {
+        let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let mut child = spawned.unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
+        let stdout = Lines::collect(child.stdout.take().unwrap());
+        let stderr = Lines::collect(child.stderr.take().unwrap());
+        Self { child, stdout, stderr }
+    }
+
+    /// Waits until `find` sees something in stdout and stderr.
+    #[track_caller]
+    pub fn wait_for<T>(&self, what: &str, mut find: impl FnMut(&str, &str) -> Option<T>) -> T {
+        let start = Instant::now();
+        loop {
+            let is_last_chance = self.has_closed_its_streams() || start.elapsed() > PATIENCE;
+            let (stdout, stderr) = (self.stdout.text(), self.stderr.text());
+            if let Some(found) = find(&stdout, &stderr) {
+                return found;
+            }
+            assert!(!is_last_chance, "gave up waiting for {what}\nstdout:\n{stdout}\nstderr:\n{stderr}");
+            thread::sleep(Duration::from_millis(5));
+        }
+    }
+
+    fn has_closed_its_streams(&self) -> bool {
+        self.stdout.reader.is_finished() && self.stderr.reader.is_finished()
+    }
+
+    #[cfg_attr(not(unix), allow(dead_code))]
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    /// Sends a signal such as `TERM`.
+    #[cfg(unix)]
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -s {name} {}", self.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
+    #[track_caller]
+    pub fn finish(mut self) -> Outcome {
+        self.wait_for("the program to end", |_, _| self.has_closed_its_streams().then_some(()));
+        Outcome { code: self.child.wait().unwrap().code(), stdout: self.stdout.text(), stderr: self.stderr.text() }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+        if thread::panicking() {
+            eprintln!("the program's stderr:\n{}", self.stderr.text());
+        }
+    }
+}
+
+pub struct Outcome {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Outcome {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        self
+    }
+}
+
+/// The last status object that `--json` has printed.
+pub fn last_status(stdout: &str) -> Option<Value> {
+    let line = stdout.lines().rfind(|line| line.starts_with('{'))?;
+    Some(serde_json::from_str(line).expect("a status line of JSON"))
+}
+
+/// A bridge that has said `ready`.
+pub struct Running {
+    pub process: Process,
+    ready: String,
+    _folder: Folder,
+}
+
+impl Running {
+    #[track_caller]
+    pub fn start(config: &str) -> Self {
+        let folder = Folder::new();
+        folder.write("test.toml", config);
+        Self::in_folder(folder, &["run", "-c", "test.toml", "--json"])
+    }
+
+    #[track_caller]
+    pub fn in_folder(folder: Folder, arguments: &[&str]) -> Self {
+        let process = folder.spawn(arguments);
+        let ready = |stdout: &str, _: &str| stdout.lines().find(|line| line.starts_with("ready")).map(String::from);
+        Self { ready: process.wait_for("`ready`", ready), process, _folder: folder }
+    }
+
+    /// Where an input, or `control.osc`, listens.
+    #[track_caller]
+    pub fn address(&self, name: &str) -> SocketAddr {
+        let found = self.addresses().find(|(key, _)| *key == name);
+        found.unwrap_or_else(|| panic!("no `{name}` in `{}`", self.ready)).1
+    }
+
+    /// Where the first input listens.
+    pub fn input(&self) -> SocketAddr {
+        self.addresses().next().expect("`ready` lists an input").1
+    }
+
+    fn addresses(&self) -> impl Iterator<Item = (&str, SocketAddr)> {
+        let pairs = self.ready.split(' ').filter_map(|word| word.rsplit_once('='));
+        pairs.map(|(name, address)| (name, address.parse().expect("a socket address")))
+    }
+
+    #[track_caller]
+    pub fn status_where(&self, what: &str, condition: impl Fn(&Value) -> bool) -> Value {
+        self.process.wait_for(what, |stdout, _| last_status(stdout).filter(&condition))
+    }
+
+    #[track_caller]
+    pub fn wait_for_log(&self, phrase: &str) {
+        self.process.wait_for(phrase, |_, stderr| stderr.contains(phrase).then_some(()));
+    }
+}
