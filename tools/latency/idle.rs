@@ -1,0 +1,69 @@
+//! What the built-in pipeline costs while no tracker sends. Reads Linux's /proc.
+
+use std::fs;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use crate::support::{Folder, Running, Tap};
+use crate::verdict;
+
+const MAX_CPU_PERCENT: f64 = 1.0;
+const MAX_MEGABYTES: f64 = 20.0;
+
+/// Returns whether the targets are met.
+pub fn report(watch: Duration) -> bool {
+    if !cfg!(target_os = "linux") {
+        println!("\nidle: measured on Linux only");
+        return true;
+    }
+    let (folder, tap) = (Folder::new(), Tap::new());
+    folder.write("idle.toml", built_in_config_on_loopback(&folder, &tap));
+    let bridge = Running::in_folder(folder, &["run", "-c", "idle.toml"]);
+    let process = Path::new("/proc").join(bridge.process.id().to_string());
+    tap.receive();
+
+    let (start, cpu_at_start) = (Instant::now(), cpu_time(&process));
+    let mut datagrams = 0;
+    while start.elapsed() < watch {
+        tap.receive();
+        datagrams += 1;
+    }
+    let seconds = start.elapsed().as_secs_f64();
+    let percent = 100.0 * (cpu_time(&process) - cpu_at_start).as_secs_f64() / seconds;
+    let megabytes = peak_resident_bytes(&process) / 1e6;
+
+    let (is_light, is_small) = (percent < MAX_CPU_PERCENT, megabytes < MAX_MEGABYTES);
+    println!("\nidle for {seconds:.0} s, sending {:.0} datagrams a second", f64::from(datagrams) / seconds);
+    println!("  {percent:.2} % of a core, under {MAX_CPU_PERCENT}: {}", verdict(is_light));
+    println!("  {megabytes:.1} MB resident at the peak, under {MAX_MEGABYTES}: {}", verdict(is_small));
+    is_light && is_small
+}
+
+/// What `init` writes, with only its addresses changed.
+fn built_in_config_on_loopback(folder: &Folder, tap: &Tap) -> String {
+    folder.run(&["init"]).exits(0);
+    let mut config: toml::Table = folder.read("facewire.toml").parse().unwrap();
+    config.remove("control");
+    for (section, key, address) in [("input", "listen", "127.0.0.1:0"), ("output", "to", &tap.address().to_string())] {
+        for table in config[section].as_array_mut().unwrap() {
+            table[key] = address.into();
+        }
+    }
+    config.to_string()
+}
+
+/// The scheduler's own count, in nanoseconds, over all threads. Clock ticks are too coarse for 1 %.
+fn cpu_time(process: &Path) -> Duration {
+    let of_thread = |thread: fs::DirEntry| {
+        let fields =
+            fs::read_to_string(thread.path().join("schedstat")).expect("the kernel keeps scheduler statistics");
+        Duration::from_nanos(fields.split(' ').next().unwrap().parse().unwrap())
+    };
+    process.join("task").read_dir().unwrap().map(Result::unwrap).map(of_thread).sum()
+}
+
+fn peak_resident_bytes(process: &Path) -> f64 {
+    let status = fs::read_to_string(process.join("status")).unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+    1024.0 * line.trim_end_matches("kB").trim().parse::<f64>().unwrap()
+}
