@@ -157,3 +157,17 @@ fn bad_usage_exits_with_2_and_names_the_cause() {
         assert_eq!(outcome.stdout, "");
     }
 }
+
+/// On Linux, a socket on loopback makes its port busy on every interface, so the bridge listens nowhere.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_busy_port_is_only_a_warning_for_the_built_in_config() {
+    // A port that cannot be taken here is busy already.
+    let _holders = ["127.0.0.1:11112", "127.0.0.1:39540"].map(Tap::at);
+    let tap = Tap::new();
+    let bridge =
+        Running::in_folder(Folder::new(), &["run", "--defaults", "--out", &format!("vmc://{}", tap.address())]);
+    bridge.wait_for_log("11112");
+    bridge.wait_for_log("no input could be opened");
+    assert!(VmcPose::receive(&tap).rotations.contains_key("Head"));
+}
