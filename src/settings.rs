@@ -87,6 +87,10 @@ impl<'a> Table<'a> {
         Ok(Self { span: 0..0, entries: root.into_inner(), taken: Vec::new() })
     }
 
+    pub fn has(&self, key: &str) -> bool {
+        self.entries.contains_key(key)
+    }
+
     pub fn optional<T: DeserializeOwned>(&mut self, key: &'static str) -> Result<Option<T>, SettingError> {
         let read = |value| T::deserialize(ValueDeserializer::from(value));
         self.take(key).map(read).transpose().map_err(|error| SettingError::from_toml(&error, &[]))

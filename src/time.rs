@@ -108,7 +108,8 @@ impl Timecode {
     }
 
     pub(crate) fn later_by(self, seconds: f64) -> Self {
-        if seconds == 0.0 { self } else { Self::from_seconds(self.seconds() + seconds, self.rate) }
+        // Ticks are whole nanoseconds apart, so one can fall a hair before the frame that it stands for.
+        if seconds == 0.0 { self } else { Self::from_seconds(self.seconds() + seconds + 1e-7, self.rate) }
     }
 }
 
@@ -130,6 +131,13 @@ mod tests {
     fn timecode_passes_twenty_four_hours() {
         let timecode = Timecode { frame: 5_375_735, subframe: 0.121_925, rate: Rate::SIXTY };
         assert_eq!(timecode.to_string(), "24:53:15:35.122");
+    }
+
+    #[test]
+    fn counting_on_neither_skips_nor_repeats_a_frame() {
+        let start = Timecode { frame: 1019, subframe: 0.0, rate: Rate::SIXTY };
+        let frames = (0..600).map(|tick| start.later_by(Rate::SIXTY.start_of(tick).as_secs_f64()).frame);
+        assert!(frames.eq(1019..1619));
     }
 
     #[test]

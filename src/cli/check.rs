@@ -11,13 +11,19 @@ use crate::text::{Printable, counted};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// The config to check; by default, your saved one
+    /// The config to check; by default facewire.toml here, else your saved one
     #[arg(short, long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// The same as -c
+    #[arg(conflicts_with = "config")]
+    file: Option<PathBuf>,
 }
 
 pub(super) fn run(arguments: &Arguments, registry: &Registry, json: bool) -> Outcome {
-    let path = arguments.config.clone().or_else(|| presets::saved_config().filter(|path| path.exists()));
+    let path =
+        arguments.config.clone().or(arguments.file.clone()).or_else(|| {
+            [presets::USUAL_FILE.into()].into_iter().chain(presets::saved_config()).find(|path| path.exists())
+        });
     let path = path.ok_or_else(|| Failure::Usage("name the config to check: facewire check -c FILE".into()))?;
     let file = path.display().to_string();
     let config =

@@ -2,7 +2,6 @@
 
 use std::f32::consts::TAU;
 use std::net::{SocketAddr, UdpSocket};
-use std::path::PathBuf;
 use std::time::Instant;
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
@@ -41,16 +40,15 @@ pub(super) struct Arguments {
     /// Send here instead of to vmc://127.0.0.1:39539
     #[arg(long = "out", value_name = "URL", num_args = 1..)]
     outputs: Vec<Url>,
-    /// The VRM model to pose
-    #[arg(long, value_name = "FILE")]
-    avatar: Option<PathBuf>,
+    #[command(flatten)]
+    performer: url::PerformerFlags,
     #[command(flatten)]
     lifetime: Lifetime,
 }
 
 pub(super) fn run(arguments: &Arguments, registry: &Registry, json: bool) -> Outcome {
     let stop = arguments.lifetime.watch()?;
-    let config = url::edited(CONFIG, &[], &arguments.outputs, arguments.avatar.as_deref());
+    let config = url::edited(CONFIG, &[], &arguments.outputs, &arguments.performer);
     let bridge = run::start(Source::from_text("command line", &config), registry, BusyPort::Refuse)?;
     let input = bridge.input_address("demo").ok_or_else(|| Failure::Run("the demo's input is not open".into()))?;
     console::note("Playing a built-in performance through the bridge. Ctrl-C stops it.");

@@ -13,7 +13,7 @@ pub(super) struct Arguments {
     #[arg(default_value = "default", value_parser = presets::ALL.iter().map(|(name, _)| *name).collect::<Vec<_>>())]
     preset: String,
     /// The file to write; an existing one is never replaced
-    #[arg(short, long, value_name = "FILE", default_value = "facewire.toml")]
+    #[arg(short, long, value_name = "FILE", default_value = presets::USUAL_FILE)]
     output: PathBuf,
     /// Write your saved config, which a bare `facewire` runs
     #[arg(long, conflicts_with = "output")]

@@ -10,6 +10,7 @@ mod run;
 mod session;
 mod url;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -83,7 +84,8 @@ impl From<std::io::Error> for Failure {
 
 /// Runs the `facewire` program with the process's arguments and these node types.
 pub fn main(registry: Registry) -> ExitCode {
-    let CommandLine { command, run, json } = CommandLine::parse();
+    let CommandLine { command, run, json } =
+        CommandLine::parse_from(with_dropped_config(std::env::args_os().collect()));
     console::install();
     let outcome = match command {
         Some(_) if run != run::Arguments::default() => {
@@ -105,4 +107,13 @@ pub fn main(registry: Registry) -> ExitCode {
     };
     console::note(&message);
     ExitCode::from(status)
+}
+
+/// A config that is dragged onto the program arrives as its only argument.
+fn with_dropped_config(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    if matches!(&arguments[..], [_, file] if file.as_encoded_bytes().ends_with(b".toml") && !file.as_encoded_bytes().starts_with(b"-"))
+    {
+        arguments.insert(1, "--config".into());
+    }
+    arguments
 }

@@ -38,7 +38,10 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments, json: bool) -> Outcome {
     let stop = arguments.lifetime.watch()?;
     let count = if arguments.url.settings.contains_key("subject") { 1 } else { MAX_SENDERS };
-    let source = Source::from_text("command line", &url::edited("", &vec![arguments.url.clone(); count], &[], None));
+    let source = Source::from_text(
+        "command line",
+        &url::edited("", &vec![arguments.url.clone(); count], &[], &Default::default()),
+    );
     let names = CurveNames::default();
     let config = Config::build(source, &Registry::default(), names.clone())?;
     let socket = socket::listen(config.addresses()?.inputs[0]).map_err(Failure::Run)?;

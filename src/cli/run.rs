@@ -15,7 +15,7 @@ use crate::text::Printable;
 #[derive(clap::Args, Default, PartialEq)]
 pub(super) struct Arguments {
     /// The config to run
-    #[arg(short, long, value_name = "FILE", conflicts_with_all = ["inputs", "outputs", "avatar", "defaults"])]
+    #[arg(short, long, value_name = "FILE", conflicts_with_all = ["inputs", "outputs", "avatar", "on_loss", "defaults"])]
     config: Option<PathBuf>,
     /// Run the built-in config, even if you have saved one
     #[arg(long)]
@@ -26,9 +26,8 @@ pub(super) struct Arguments {
     /// Send here, as in vmc://127.0.0.1:39539
     #[arg(long = "out", value_name = "URL", num_args = 1..)]
     outputs: Vec<Url>,
-    /// The VRM model to pose
-    #[arg(long, value_name = "FILE")]
-    avatar: Option<PathBuf>,
+    #[command(flatten)]
+    performer: url::PerformerFlags,
     #[command(flatten)]
     lifetime: Lifetime,
 }
@@ -59,14 +58,16 @@ pub(super) fn start(source: Source, registry: &Registry, busy: BusyPort) -> Resu
 
 impl Arguments {
     fn source(&self) -> Result<(Source, BusyPort), Failure> {
-        let from_flags = |base| {
-            Source::from_text("command line", &url::edited(base, &self.inputs, &self.outputs, self.avatar.as_deref()))
-        };
+        let from_flags =
+            |base| Source::from_text("command line", &url::edited(base, &self.inputs, &self.outputs, &self.performer));
         if let Some(path) = &self.config {
             return Ok((Source::read(path)?, BusyPort::Refuse));
         } else if !self.inputs.is_empty() {
             return Ok((from_flags(""), BusyPort::Refuse));
-        } else if !self.outputs.is_empty() || self.avatar.is_some() {
+        } else if !self.outputs.is_empty() || self.performer != Default::default() {
+            if !self.defaults && presets::saved_config().is_some_and(|path| path.exists()) {
+                console::note("These options change the built-in config; your saved config is not used.");
+            }
             return Ok((from_flags(presets::BUILT_IN), BusyPort::Warn));
         }
         match presets::saved_config().filter(|path| !self.defaults && path.exists()) {
@@ -74,7 +75,15 @@ impl Arguments {
                 console::note(format_args!("Running your saved config, {}", Printable(&path.display().to_string())));
                 Ok((Source::read(&path)?, BusyPort::Refuse))
             }
-            None => Ok((Source::from_text("built-in config", presets::BUILT_IN), BusyPort::Warn)),
+            None => {
+                if !self.defaults && std::path::Path::new(presets::USUAL_FILE).exists() {
+                    console::note(format_args!(
+                        "Running the built-in config. To run the one here, add: -c {}",
+                        presets::USUAL_FILE
+                    ));
+                }
+                Ok((Source::from_text("built-in config", presets::BUILT_IN), BusyPort::Warn))
+            }
         }
     }
 }

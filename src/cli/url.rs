@@ -38,19 +38,31 @@ impl Url {
     }
 }
 
-/// Puts what flags say in place of a config's inputs, outputs and avatar, where they say anything.
-pub(super) fn edited(config: &str, inputs: &[Url], outputs: &[Url], avatar: Option<&std::path::Path>) -> String {
+/// Puts what flags say in place of a config's inputs, outputs and performer settings, where they say anything.
+pub(super) fn edited(config: &str, inputs: &[Url], outputs: &[Url], settings: &PerformerFlags) -> String {
     let mut config: toml::Table = config.parse().unwrap_or_default();
     for (section, key, urls) in [("input", "listen", inputs), ("output", "to", outputs)] {
         if !urls.is_empty() {
             config.insert(section.into(), urls.iter().map(|url| url.section(key)).collect::<Vec<_>>().into());
         }
     }
-    if let Some(avatar) = avatar {
+    let avatar = settings.avatar.as_ref().map(|path| path.display().to_string());
+    for (key, value) in [("avatar", avatar), ("on_loss", settings.on_loss.clone())] {
+        let Some(value) = value else { continue };
         let performers = config.entry("performer").or_insert_with(|| vec![toml::Table::new()].into());
         for performer in performers.as_array_mut().into_iter().flatten().filter_map(toml::Value::as_table_mut) {
-            performer.insert("avatar".into(), avatar.to_string_lossy().as_ref().into());
+            performer.insert(key.into(), value.as_str().into());
         }
     }
     config.to_string()
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+pub(super) struct PerformerFlags {
+    /// The VRM model to pose
+    #[arg(long, value_name = "FILE")]
+    avatar: Option<std::path::PathBuf>,
+    /// What to send while no face is tracked
+    #[arg(long, value_name = "MODE", value_parser = ["idle", "hold", "silent"])]
+    on_loss: Option<String>,
 }

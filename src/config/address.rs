@@ -76,17 +76,29 @@ impl Config {
             control_osc: self.control.osc.as_ref().map(Endpoint::look_up).transpose()?,
         };
         self.control.check_exposure(&addresses)?;
-        self.check_outputs(&addresses)?;
+        self.check_ports(&addresses)?;
         Ok(addresses)
     }
 
-    fn check_outputs(&self, addresses: &Addresses) -> Result<(), SettingError> {
+    fn check_ports(&self, addresses: &Addresses) -> Result<(), SettingError> {
         let own: Vec<IpAddr> =
             if_addrs::get_if_addrs().unwrap_or_default().iter().map(|interface| interface.ip()).collect();
         let inputs =
             self.inputs.iter().map(|input| format!("input `{}`", input.name)).zip(addresses.inputs.iter().copied());
         let listeners: Vec<_> =
             inputs.chain(addresses.control_osc.map(|address| ("OSC control".into(), address))).collect();
+        let endpoints = self.inputs.iter().filter_map(|input| input.listen.as_ref().ok()).chain(&self.control.osc);
+        for (place, (endpoint, (_, address))) in endpoints.zip(&listeners).enumerate() {
+            let clashes = |&&(_, other): &&(String, SocketAddr)| {
+                let is_shared = other == *address && place < self.inputs.len();
+                address.port() != 0 && !is_shared && (reaches(other, *address, &own) || reaches(*address, other, &own))
+            };
+            if let Some((holder, other)) = listeners[..place].iter().find(clashes) {
+                return Err(endpoint
+                    .error(format!("{holder} already listens on {other}"))
+                    .with_help("use another port; only inputs with the very same `listen` can share one"));
+            }
+        }
         for (place, (output, &to)) in self.outputs.iter().zip(&addresses.outputs).enumerate() {
             if to.port() == 0 || to.ip().is_unspecified() {
                 return Err(output.to.error(format!("nothing can be sent to {to}")).with_help(
@@ -100,6 +112,13 @@ impl Config {
                     .with_help("send to the port of the program that should receive, and listen on another"));
             }
             let mut earlier = self.outputs[..place].iter().zip(&addresses.outputs).filter(|&(_, &other)| other == to);
+            if output.encoder.subject().is_none()
+                && earlier
+                    .clone()
+                    .any(|(other, _)| (other.protocol, other.performer) == (output.protocol, output.performer))
+            {
+                tracing::warn!("two outputs send the same performer as {} to {to}", output.protocol);
+            }
             if let Some(subject) = output.encoder.subject()
                 && earlier
                     .any(|(other, _)| other.encoder.subject().is_some_and(|other| other.eq_ignore_ascii_case(subject)))

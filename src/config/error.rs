@@ -71,6 +71,9 @@ impl Source {
         {
             error.help = Some("this line has curly quotes, as a word processor writes them; use straight ones".into());
         }
+        if error.help.is_none() && written.contains(['\u{a0}', '\u{3000}', '\u{200b}']) {
+            error.help = Some("this line has a no-break or wide space, as from a web page; type it again".into());
+        }
         ConfigError { rendered: self.render(Level::ERROR, &error), message: error.message, help: error.help, line }
     }
 

@@ -19,7 +19,7 @@ pub(crate) use io::{Input, Output};
 
 use crate::curve::CurveNames;
 use crate::engine::{Engine, Performer};
-use crate::node::Registry;
+use crate::node::{InputId, Registry};
 use crate::settings::{SettingError, Table};
 use crate::text;
 
@@ -55,7 +55,14 @@ impl Config {
     }
 
     pub(crate) fn build(source: Source, registry: &Registry, names: CurveNames) -> Result<Self, ConfigError> {
-        let mut loader = Loader { folder: source.folder(), registry, names, warnings: Vec::new(), avatars: Vec::new() };
+        let mut loader = Loader {
+            folder: source.folder(),
+            registry,
+            names,
+            warnings: Vec::new(),
+            avatars: Vec::new(),
+            used_inputs: Vec::new(),
+        };
         let (inputs, engine, outputs, control) = loader.load(&source.text).map_err(|error| source.error(error))?;
         let warnings = loader.warnings.into_iter().map(|warning| source.warning(warning)).collect();
         Ok(Self { source, inputs, engine, outputs, control, warnings })
@@ -67,6 +74,7 @@ struct Loader<'a> {
     registry: &'a Registry,
     names: CurveNames,
     warnings: Vec<SettingError>,
+    used_inputs: Vec<InputId>,
     /// Performers with the same file share one avatar.
     avatars: Vec<(Option<PathBuf>, std::sync::Arc<crate::asset::Avatar>)>,
 }
@@ -78,7 +86,17 @@ impl Loader<'_> {
         let mut performer_tables = root.tables("performer", MAX_PERFORMERS)?;
         let output_tables = root.tables("output", MAX_OUTPUTS)?;
         let mut control_table = root.table("control")?;
+        if let Some(stray) = ["curve_node", "pose_node", "reaction", "attachment"].into_iter().find(|key| root.has(key))
+        {
+            let error = SettingError::new(stray, format!("a `{stray}` belongs to a performer"));
+            return Err(root.locate(error.with_help(format!("write [[performer.{stray}]], below a [[performer]]"))));
+        }
         root.finish()?;
+        if input_tables.is_empty() && performer_tables.is_empty() && output_tables.is_empty() {
+            return Err(
+                SettingError::new("", "the config is empty").with_help("`facewire init` writes one to start from")
+            );
+        }
 
         let (mut inputs, mut input_plans) = (Vec::new(), Vec::new());
         for mut table in input_tables {
@@ -87,6 +105,7 @@ impl Loader<'_> {
             input_plans.push(plan);
         }
         if performer_tables.is_empty() {
+            self.warn_of_merged_phones(&inputs);
             performer_tables.push(Table::parse("")?);
         }
         let input_names: Vec<String> = inputs.iter().map(|input| input.name.clone()).collect();
@@ -99,8 +118,28 @@ impl Loader<'_> {
         for mut table in output_tables {
             outputs.push(located(&mut table, |table| self.output(table, &performers))?);
         }
+        for (_, input) in inputs.iter().enumerate().filter(|&(index, _)| !self.used_inputs.contains(&InputId(index))) {
+            let warning = format!("nothing uses the input `{}`", input.name);
+            let warning =
+                input.listen.as_ref().map_or_else(|_| SettingError::new("", &warning), |at| at.error(warning.clone()));
+            self.warnings.push(warning.with_help("add it to a performer's `inputs`"));
+        }
         let control = located(&mut control_table, ControlPlan::read)?;
         Ok((inputs, Engine::new(self.names.clone(), input_plans, performers), outputs, control))
+    }
+
+    fn warn_of_merged_phones(&mut self, inputs: &[Input]) {
+        let mut phones = inputs.iter().filter(|input| input.protocol.has_subjects);
+        if let Some((first, second)) = phones.next().zip(phones.next()) {
+            let warning = format!(
+                "`{}` and `{}` drive one performer, so the second stands in for the first",
+                first.name, second.name
+            );
+            self.warnings.push(
+                SettingError::new("", warning)
+                    .with_help("for two faces, give each a [[performer]] with its own `inputs`"),
+            );
+        }
     }
 
     fn path(&self, key: &str, written: &str) -> Result<PathBuf, SettingError> {

@@ -28,9 +28,17 @@ impl Loader<'_> {
         let avatar = self.avatar(table)?;
         let face = FaceRig::new(&avatar, &self.names);
         let names = self.names.clone();
-        let mut build = Build { names: &names, input_names, own_inputs: &inputs, warnings: Vec::new() };
+        let mut build = Build {
+            names: &names,
+            input_names,
+            own_inputs: &inputs,
+            read_inputs: inputs.clone(),
+            warnings: Vec::new(),
+        };
+        let curve_nodes = self.nodes(table, &self.registry.curve_nodes, &mut build)?;
+        self.used_inputs.extend(build.read_inputs);
         let plan = PerformerPlan {
-            curve_nodes: self.nodes(table, &self.registry.curve_nodes, &mut build)?,
+            curve_nodes,
             rate: rate(table)?,
             hold: Duration::from_secs_f64(within(
                 "hold",

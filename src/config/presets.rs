@@ -13,6 +13,9 @@ pub(crate) const ALL: &[(&str, &str)] = presets!("default", "vmc-app", "unreal")
 
 pub(crate) const BUILT_IN: &str = ALL[0].1;
 
+/// What `init` writes.
+pub(crate) const USUAL_FILE: &str = "facewire.toml";
+
 /// The config that a bare `facewire` runs, if the file exists.
 pub(crate) fn saved_config() -> Option<PathBuf> {
     let usual = || Some(directories::BaseDirs::new()?.config_dir().join("facewire"));

@@ -27,6 +27,10 @@ fn each_mistake_is_named_with_its_line() {
         ("[[performer]]\navatar = \"models\\new.vrm\"", 6, "single quotes"),
         ("[[performer]]\nname = “main”", 6, "curly quotes"),
         ("[[performer]]\n[[performer.curve_node]]\ntype = 'modify_curve'", 7, "did you mean `modify-curve`"),
+        ("[control]\nosc = '127.0.0.1:11112'", 6, "input `phone` already listens"),
+        ("[[input]]\nprotocol = 'osc'\nlisten = '127.0.0.1:11112'", 7, "input `phone` already listens"),
+        ("[[curve_node]]", 5, "[[performer.curve_node]]"),
+        ("mirror\u{a0}= true", 5, "no-break"),
         ("[control]\nosc = '0.0.0.0:9100'", 6, "allow = "),
         (&output("127.0.0.1"), 7, "not an address with a port"),
         (&output("0.0.0.0:11111"), 7, "nothing can be sent"),
@@ -58,4 +62,20 @@ fn every_preset_loads_without_a_warning() {
         let config = Config::parse(text, &Registry::default()).unwrap_or_else(|error| panic!("{name}: {error}"));
         assert_eq!(config.warnings(), [""; 0], "{name}");
     }
+}
+
+#[test]
+fn a_config_that_does_less_than_it_seems_draws_a_warning() {
+    let cases = [
+        ("[[input]]\nprotocol = 'live-link-face'\nlisten = 11113", "drive one performer"),
+        ("[[performer]]\ninputs = []", "nothing uses the input `phone`"),
+        (
+            "[[performer]]\n[[performer.curve_node]]\ntype = 'modify-curve'\nmode = 'weighted-moving-average'",
+            "smooths nothing",
+        ),
+    ];
+    for (text, words) in cases {
+        assert!(checked(text).unwrap().warnings().concat().contains(words), "{text}");
+    }
+    assert!(Config::parse("# nothing", &Registry::default()).is_err());
 }

@@ -62,7 +62,11 @@ impl Directory {
         let performer = self.performer(performer)?;
         let action = match request {
             Request::SetCurve { name, value } if value.abs() <= MAX_VALUE => {
+                let likely = self.names.find(name).is_none().then(|| self.names.nearest(name)).flatten();
                 let id = self.quota.declare(name).map_err(|error| RequestError(format!("`{name}`: {error}")))?;
+                if let Some(likely) = likely {
+                    tracing::warn!("`{}` is a new curve; did you mean `{likely}`?", Printable(name));
+                }
                 Action::HoldCurve(id, Some(*value))
             }
             Request::SetCurve { name, value } => {

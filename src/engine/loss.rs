@@ -4,7 +4,6 @@ use serde::Deserialize;
 
 use crate::curve::CurveSet;
 use crate::skeleton::HumanPose;
-use crate::time::Timestamp;
 
 const SECONDS_TO_IDLE: f32 = 0.5;
 const SECONDS_TO_RETURN: f32 = 0.2;
@@ -37,24 +36,26 @@ impl Performance {
 pub(super) struct LossFade {
     /// None until the first tracked frame, which does not fade in.
     was_live: Option<bool>,
-    started: Option<Timestamp>,
+    /// Seconds into the fade, while there is one.
+    elapsed: Option<f32>,
     from: Performance,
     shown: Performance,
 }
 
 impl LossFade {
-    /// What to show now. `base` stands in for the bones that are not tracked.
+    /// What to show, `seconds` after the last pose. `base` stands in for the bones that are not tracked.
     pub fn apply(
         &mut self,
         tracked: &Performance,
         is_live: bool,
         on_loss: OnLoss,
         base: &HumanPose,
-        now: Timestamp,
+        seconds: f32,
     ) -> &Performance {
+        self.elapsed = self.elapsed.map(|elapsed| elapsed + seconds);
         if self.was_live == Some(!is_live) && on_loss != OnLoss::Silent {
             self.from.copy_from(&self.shown);
-            self.started = Some(now);
+            self.elapsed = Some(0.0);
         }
         self.was_live = (is_live || self.was_live.is_some()).then_some(is_live);
 
@@ -65,9 +66,9 @@ impl LossFade {
             self.shown.body.copy_from(&HumanPose::default());
         }
         let duration = if is_live { SECONDS_TO_RETURN } else { SECONDS_TO_IDLE };
-        match self.started.map(|started| now.since(started).as_secs_f32() / duration) {
+        match self.elapsed.map(|elapsed| elapsed / duration) {
             Some(progress) if progress < 1.0 => self.blend(progress * progress * (3.0 - 2.0 * progress), base),
-            _ => self.started = None,
+            _ => self.elapsed = None,
         }
         &self.shown
     }

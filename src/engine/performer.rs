@@ -52,6 +52,8 @@ pub(crate) struct Performer {
     clock: FrameClock,
     beat: Option<Beat>,
     tracked_at: Option<Timestamp>,
+    /// The time step of a frame that has not made its pose yet.
+    frame_delta: f32,
     /// The merged inputs after the curve nodes.
     tracked: Performance,
     fade: LossFade,
@@ -81,6 +83,7 @@ impl Performer {
             clock: FrameClock::default(),
             beat: None,
             tracked_at: None,
+            frame_delta: 0.0,
             tracked: Performance::default(),
             fade: LossFade::default(),
             held_curves: CurveSet::default(),
@@ -172,7 +175,8 @@ impl Performer {
     fn track(&mut self, input: InputId, frame: &Frame, latest: &[Latest]) {
         let was_lost = self.tracked_at.replace(self.now).is_some_and(|then| self.now > then + self.plan.hold);
         self.merge(latest);
-        let step = Step { now: self.now, delta: self.clock.step(input, frame), hold: self.plan.hold, inputs: latest };
+        self.frame_delta = self.clock.step(input, frame);
+        let step = Step { now: self.now, delta: self.frame_delta, hold: self.plan.hold, inputs: latest };
         for slot in &mut self.plan.curve_nodes {
             if was_lost && frame.reconnected {
                 slot.node.reset();
@@ -206,11 +210,14 @@ impl Performer {
         }
         let pose = &mut self.pose;
         pose.frame += u64::from(self.first_pose_at.is_some());
-        pose.time = self.now.since(*self.first_pose_at.get_or_insert(self.now)).as_secs_f64();
+        let time = self.now.since(*self.first_pose_at.get_or_insert(self.now)).as_secs_f64();
+        let delta = (time - std::mem::replace(&mut pose.time, time)) as f32;
         pose.timecode = beat.and_then(|beat| Some(beat.timecode?.later_by(self.now.since(beat.time).as_secs_f64())));
         pose.tracking = tracking;
 
-        let shown = self.fade.apply(&self.tracked, is_live, self.plan.on_loss, &self.base, self.now);
+        // A burst arrives in no time, yet its frames should not all share one step of the fade.
+        let acted = delta.max(std::mem::take(&mut self.frame_delta));
+        let shown = self.fade.apply(&self.tracked, is_live, self.plan.on_loss, &self.base, acted);
         pose.curves.copy_from(&shown.curves);
         pose.curves.overlay(&self.held_curves);
 

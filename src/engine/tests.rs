@@ -190,3 +190,13 @@ fn a_long_stall_skips_its_ticks() {
     rig.advance(86_400.11);
     assert!((6..=7).contains(&rig.poses.len()), "{}", rig.poses.len());
 }
+
+#[test]
+fn the_return_from_a_stall_goes_by_the_senders_clock() {
+    let mut rig = Rig::new("");
+    for n in 0..30 {
+        let arrival = if n == 0 { 0.0 } else { 0.5 };
+        rig.feed(0, &Frame { source_time: Some(f64::from(n) / 60.0), ..rig.frame(arrival, &[("jawOpen", 0.8)]) });
+    }
+    assert!(rig.series("jawOpen").ends_with(&[0.8; 15]));
+}

@@ -11,6 +11,7 @@ pub struct Build<'a> {
     pub(crate) input_names: &'a [String],
     /// The inputs of the node's performer.
     pub(crate) own_inputs: &'a [InputId],
+    pub(crate) read_inputs: Vec<InputId>,
     pub(crate) warnings: Vec<SettingError>,
 }
 
@@ -36,7 +37,9 @@ impl Build<'_> {
 
     /// Any input of the config.
     pub fn input(&mut self, key: &str, name: &str) -> Result<InputId, SettingError> {
-        self.input_names.iter().position(|input| input == name).map(InputId).ok_or_else(|| {
+        let found = self.input_names.iter().position(|input| input == name).map(InputId);
+        self.read_inputs.extend(found);
+        found.ok_or_else(|| {
             SettingError::new(key, format!("there is no input named `{name}`"))
                 .with_help(text::suggest(name, self.input_names.iter().map(String::as_str)))
         })

@@ -105,6 +105,11 @@ impl NodeType for ModifyCurve {
                     .with_help("add semantics = \"ue5\" to make it count"),
             );
         }
+        if settings.alpha.is_none() && mode == Mode::WeightedMovingAverage {
+            build.warn(
+                SettingError::new("mode", "without `alpha`, the average smooths nothing").with_help("add: alpha = 0.5"),
+            );
+        }
         if settings.reference_rate.is_some() && mode != Mode::WeightedMovingAverage {
             return Err(SettingError::new(
                 "reference_rate",

@@ -75,6 +75,8 @@ struct Evaluation {
     doorbell: Arc<Doorbell>,
     clock: Clock,
     latency: Latency,
+    /// For each performer, the last arrival whose latency was recorded.
+    measured: Vec<Timestamp>,
 }
 
 pub(super) fn start(
@@ -86,8 +88,17 @@ pub(super) fn start(
     clock: Clock,
 ) -> std::io::Result<Worker> {
     engine.catch_up = CATCH_UP;
-    let mut evaluation =
-        Evaluation { engine, rings, stage, inbox, doorbell: doorbell.clone(), clock, latency: Latency::new() };
+    let measured = vec![Timestamp::NEVER; engine.performers().len()];
+    let mut evaluation = Evaluation {
+        engine,
+        rings,
+        stage,
+        inbox,
+        doorbell: doorbell.clone(),
+        clock,
+        latency: Latency::new(),
+        measured,
+    };
     let is_stopping = Arc::new(AtomicBool::new(false));
     let stop = is_stopping.clone();
     let work = move || {
@@ -142,7 +153,10 @@ impl Evaluation {
 
     fn flush(&mut self) {
         self.stage.flush(&self.engine, |performer| {
-            if let Some(arrival) = self.engine.performers()[performer].arrival() {
+            let arrival = self.engine.performers()[performer].arrival();
+            // At a fixed rate, one frame can be sent several times.
+            if let Some(arrival) = arrival.filter(|&arrival| arrival != self.measured[performer]) {
+                self.measured[performer] = arrival;
                 self.latency.record(arrival, self.clock.now());
             }
         });

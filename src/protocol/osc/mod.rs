@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::assembler::Assembler;
 use super::{Decoder, Encoder, Identity, InputProtocol, OutputProtocol, Problem, Refusal, Sink, stranger, usable};
-use crate::curve::{CurveId, NameError, NameQuota};
+use crate::curve::{CurveId, CurveMask, NameError, NameQuota};
 use crate::frame::{Frame, Pose};
 use crate::settings::SettingError;
 use crate::time::Timestamp;
@@ -126,6 +126,8 @@ struct OutputSettings {
 struct CurveEncoder {
     prefix: String,
     writer: Writer,
+    /// Receivers keep a value until it is replaced, so a curve that vanishes goes on as 0.
+    seen: CurveMask,
 }
 
 /// Whether a character may stand in one part of an address.
@@ -141,7 +143,7 @@ impl CurveEncoder {
                 .with_help("write it like \"/avatar/parameters\", without spaces or any of # * , ? [ ] { }"));
         }
         let prefix = if parts.is_empty() { "/".into() } else { format!("/{parts}/") };
-        Ok(Self { prefix, writer: Writer::new(settings.bundle.unwrap_or(true)) })
+        Ok(Self { prefix, writer: Writer::new(settings.bundle.unwrap_or(true)), seen: CurveMask::default() })
     }
 }
 
@@ -149,7 +151,8 @@ impl Encoder for CurveEncoder {
     fn encode(&mut self, pose: &Pose, send: &mut dyn FnMut(&[u8])) {
         let mut address = ArrayString::<{ MAX_PREFIX_BYTES + 128 }>::new();
         address.push_str(&self.prefix);
-        for (name, value) in pose.curves() {
+        self.seen = self.seen | pose.curves.present();
+        for (name, value) in self.seen.iter().map(|id| (pose.names.name(id), pose.curves.value(id))) {
             address.truncate(self.prefix.len());
             name.chars().for_each(|c| address.push(if fits_an_address(c) { c } else { '_' }));
             self.writer.message(&address, &[Argument::Float(value)], send);
