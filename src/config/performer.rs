@@ -39,7 +39,8 @@ impl Loader<'_> {
         self.used_inputs.extend(build.read_inputs);
         let plan = PerformerPlan {
             curve_nodes,
-            rate: rate(table)?,
+            rate: rate(table, "rate")?,
+            idle_rate: rate(table, "idle_rate")?.unwrap_or(Rate::SIXTY),
             hold: Duration::from_secs_f64(within(
                 "hold",
                 table.optional("hold")?.unwrap_or(DEFAULT_HOLD),
@@ -104,18 +105,15 @@ fn inputs(table: &mut Table<'_>, names: &[String]) -> Result<(Vec<InputId>, Opti
     Ok((inputs, lead))
 }
 
-fn rate(table: &mut Table<'_>) -> Result<Option<Rate>, SettingError> {
-    let written = match table.optional("rate")? {
+fn rate(table: &mut Table<'_>, key: &'static str) -> Result<Option<Rate>, SettingError> {
+    let written = match table.optional(key)? {
         None => return Ok(None),
         Some(toml::Value::String(text)) if text == "input" => return Ok(None),
         Some(toml::Value::String(text)) => text,
         Some(toml::Value::Float(hertz)) => hertz.to_string(),
         Some(other) => other.to_string(),
     };
-    written
-        .parse()
-        .map(Some)
-        .map_err(|reason| SettingError::new("rate", reason).with_help("\"input\" follows the tracker"))
+    written.parse().map(Some).map_err(|reason| SettingError::new(key, reason))
 }
 
 fn base(table: &mut Table<'_>) -> Result<Base, SettingError> {

@@ -34,6 +34,12 @@ impl Grid {
         due
     }
 
+    pub fn set_rate(&mut self, rate: Rate, now: Timestamp) {
+        if rate != self.rate {
+            *self = Self::after(now, rate);
+        }
+    }
+
     pub fn skip_to(&mut self, now: Timestamp) {
         self.go_to((now.since(self.origin).as_secs_f64() * self.rate.hertz()) as u64 + 1);
     }

@@ -13,6 +13,9 @@ use crate::node::{CurveNode, InputId, Node, Step};
 use crate::skeleton::{HumanPose, SkeletonPose};
 use crate::time::{Rate, Timecode, Timestamp};
 
+/// Long enough for the fade to idle to end at the full rate.
+const RESTING_AFTER: Duration = Duration::from_secs(2);
+
 /// A node in its chain.
 pub(crate) struct Slot<N: ?Sized> {
     pub kind: &'static str,
@@ -26,6 +29,8 @@ pub(crate) struct PerformerPlan {
     pub lead: Option<InputId>,
     /// None makes a pose for each frame of the lead.
     pub rate: Option<Rate>,
+    /// The rate of ticks once nothing has happened for a while.
+    pub idle_rate: Rate,
     pub hold: Duration,
     pub on_loss: OnLoss,
     pub avatar: Arc<Avatar>,
@@ -49,6 +54,8 @@ pub(crate) struct Performer {
     now: Timestamp,
     first_pose_at: Option<Timestamp>,
     ticks: Grid,
+    /// The last frame or command.
+    active_at: Timestamp,
     clock: FrameClock,
     beat: Option<Beat>,
     tracked_at: Option<Timestamp>,
@@ -80,6 +87,7 @@ impl Performer {
             now: start,
             first_pose_at: None,
             ticks: Grid::after(start + plan.hold, plan.rate.unwrap_or(Rate::SIXTY)),
+            active_at: start,
             clock: FrameClock::default(),
             beat: None,
             tracked_at: None,
@@ -127,6 +135,7 @@ impl Performer {
 
     pub(super) fn act(&mut self, action: Action, now: Timestamp) {
         self.now = self.now.max(now);
+        self.active_at = self.now;
         match action {
             Action::HoldCurve(id, Some(value)) => self.held_curves.set(id, value),
             Action::HoldCurve(id, None) => self.held_curves.remove(id),
@@ -136,6 +145,7 @@ impl Performer {
     /// Returns whether there is a new pose.
     pub(super) fn frame(&mut self, input: InputId, frame: &Frame, latest: &[Latest]) -> bool {
         self.now = self.now.max(frame.time);
+        self.active_at = self.now;
         let is_lead = self.lead(latest).unwrap_or(input) == input;
         if self.plan.rate.is_none() && (is_lead || frame.tracking) {
             self.ticks = Grid::after(self.now + self.plan.hold, Rate::SIXTY);
@@ -158,6 +168,8 @@ impl Performer {
     /// Runs the next tick. Returns whether there is a new pose.
     pub(super) fn tick(&mut self, latest: &[Latest]) -> bool {
         self.now = self.now.max(self.ticks.step());
+        let unpaced = if self.now > self.active_at + RESTING_AFTER { self.plan.idle_rate } else { Rate::SIXTY };
+        self.ticks.set_rate(self.plan.rate.unwrap_or(unpaced), self.now);
         self.make_pose(latest)
     }
 

@@ -200,3 +200,14 @@ fn the_return_from_a_stall_goes_by_the_senders_clock() {
     }
     assert!(rig.series("jawOpen").ends_with(&[0.8; 15]));
 }
+
+#[test]
+fn ticks_slow_to_the_idle_rate_until_something_happens() {
+    let mut rig = Rig::new("idle_rate = 10");
+    let step = |rig: &Rig| (rig.last().time - rig.poses[rig.poses.len() - 2].time).recip().round();
+    rig.advance(3.0);
+    assert_eq!(step(&rig), 10.0);
+    rig.request(3.0, &Request::ReleaseCurve { name: "happy".into() }).unwrap();
+    rig.advance(3.2);
+    assert_eq!(step(&rig), 60.0);
+}

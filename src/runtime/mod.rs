@@ -9,6 +9,8 @@
 mod evaluation;
 mod handle;
 mod output;
+#[cfg_attr(not(target_os = "linux"), path = "placement_elsewhere.rs")]
+mod placement;
 mod receiver;
 mod report;
 mod ring;
@@ -22,6 +24,7 @@ use std::thread::JoinHandle;
 use std::time::Instant;
 
 pub(crate) use handle::Handle;
+use placement::{Placement, Task};
 pub(crate) use report::Throttle;
 
 use crate::config::{Addresses, ConfigError, Input, Output};
@@ -86,7 +89,8 @@ impl Runtime {
         let evaluation = evaluation::start(engine, receivers.rings, stage, inbox, doorbell, clock)?;
         let receiving = receiver::start(receivers.sockets, clock)?;
         let handle = Arc::new(handle);
-        Ok(Self { _workers: vec![receiving, report::start(handle.clone())?, evaluation], handle })
+        let reporter = report::start(handle.clone(), Placement::new([receiving.task, evaluation.task]))?;
+        Ok(Self { _workers: vec![reporter, receiving, evaluation], handle })
     }
 
     pub fn input_address(&self, name: &str) -> Option<SocketAddr> {
@@ -98,6 +102,7 @@ impl Runtime {
 pub(crate) struct Worker {
     stop: Option<Box<dyn FnOnce() + Send + Sync>>,
     thread: Option<JoinHandle<()>>,
+    task: Task,
 }
 
 impl Worker {
@@ -106,8 +111,14 @@ impl Worker {
         work: impl FnOnce() + Send + 'static,
         stop: impl FnOnce() + Send + Sync + 'static,
     ) -> std::io::Result<Self> {
-        let thread = std::thread::Builder::new().name(format!("facewire-{name}")).spawn(work)?;
-        Ok(Self { stop: Some(Box::new(stop)), thread: Some(thread) })
+        let (introduce, introduced) = crossbeam_channel::bounded(0);
+        let thread = std::thread::Builder::new().name(format!("facewire-{name}")).spawn(move || {
+            let _ = introduce.send(Task::current());
+            drop(introduce);
+            work();
+        })?;
+        let task = introduced.recv().map_err(std::io::Error::other)?;
+        Ok(Self { stop: Some(Box::new(stop)), thread: Some(thread), task })
     }
 
     /// A thread that runs the tasks that `spawn_tasks` gives to tokio.

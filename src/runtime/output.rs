@@ -84,7 +84,11 @@ impl Outlet for OutputStage {
 
 impl Sender {
     fn send(&mut self, pose: &Pose) {
-        self.encoder.encode(pose, &mut |datagram| self.link.send(datagram));
+        let (mut is_first, mut is_unheard) = (true, false);
+        self.encoder.encode(pose, &mut |datagram| {
+            // Once a part of this pose has found no listener, the rest would only be work.
+            is_unheard = is_unheard || !self.link.send(datagram, std::mem::take(&mut is_first));
+        });
         self.link.stats.counts.poses.add(1);
     }
 }
@@ -98,25 +102,23 @@ impl Link {
         Ok(Self { socket, is_connected, stats })
     }
 
-    fn send(&self, datagram: &[u8]) {
+    /// Returns false when nobody listens.
+    fn send(&self, datagram: &[u8], starts_pose: bool) -> bool {
         let counts = &self.stats.counts;
-        let attempt = || {
-            if self.is_connected { self.socket.send(datagram) } else { self.socket.send_to(datagram, self.stats.to) }
-        };
-        // A refusal is news of the previous datagram, and costs this one its first attempt.
-        let result = attempt().or_else(|error| match socket::is_stale_refusal(&error) {
-            true => {
-                counts.refused.add(1);
-                attempt()
-            }
-            false => Err(error),
-        });
-        match result {
+        let sent =
+            if self.is_connected { self.socket.send(datagram) } else { self.socket.send_to(datagram, self.stats.to) };
+        match sent {
             Ok(_) => counts.datagrams.add(1),
+            // A refusal is news of the previous datagram. If that was another pose's, somebody may listen by now.
+            Err(error) if socket::is_stale_refusal(&error) => {
+                counts.refused.add(1);
+                return starts_pose && self.send(datagram, false);
+            }
             Err(error) => {
                 counts.last_error.store(error.raw_os_error().unwrap_or_default(), Relaxed);
                 counts.errors.add(1);
             }
         }
+        true
     }
 }

@@ -10,14 +10,14 @@ use crossbeam_channel::RecvTimeoutError;
 
 use super::stats::{InputStats, OutputStats};
 use super::status::{self, InputState};
-use super::{Handle, Worker};
+use super::{Handle, Placement, Worker};
 use crate::protocol::Problem;
 use crate::text::Printable;
 use crate::time::Timestamp;
 
-const INTERVAL: Duration = Duration::from_millis(250);
+const INTERVAL: Duration = Duration::from_millis(500);
 /// A frame rate is measured over this many intervals.
-const RATE_INTERVALS: usize = 4;
+const RATE_INTERVALS: usize = 2;
 
 /// Lets a repeating message through once in ten seconds.
 #[derive(Clone, Copy, Default)]
@@ -37,12 +37,13 @@ impl Throttle {
     }
 }
 
-pub(super) fn start(handle: Arc<Handle>) -> std::io::Result<Worker> {
+pub(super) fn start(handle: Arc<Handle>, mut placement: Placement) -> std::io::Result<Worker> {
     let (stop, stopped) = crossbeam_channel::bounded::<()>(0);
     let work = move || {
         let mut inputs = vec![InputReport::default(); handle.inputs().len()];
         let mut outputs = vec![OutputReport::default(); handle.outputs().len()];
         loop {
+            placement.review(handle.clock.now());
             let is_last = stopped.recv_timeout(INTERVAL) != Err(RecvTimeoutError::Timeout);
             let now = handle.clock.now();
             inputs.iter_mut().zip(handle.inputs()).for_each(|(report, stats)| report.update(stats, now));

@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 use crate::support::{Folder, Running, Tap};
 use crate::verdict;
 
+/// The built-in config takes two seconds to slow to its idle rate.
+const SETTLING: Duration = Duration::from_millis(2500);
 const MAX_CPU_PERCENT: f64 = 1.0;
 const MAX_MEGABYTES: f64 = 20.0;
 
@@ -20,7 +22,10 @@ pub fn report(watch: Duration) -> bool {
     folder.write("idle.toml", built_in_config_on_loopback(&folder, &tap));
     let bridge = Running::in_folder(folder, &["run", "-c", "idle.toml"]);
     let process = Path::new("/proc").join(bridge.process.id().to_string());
-    tap.receive();
+    let launched = Instant::now();
+    while launched.elapsed() < SETTLING {
+        tap.receive();
+    }
 
     let (start, cpu_at_start) = (Instant::now(), cpu_time(&process));
     let mut datagrams = 0;
