@@ -61,6 +61,16 @@ pub(crate) struct ExpressionWeight {
     /// The curve of the same name.
     pub curve: Option<CurveId>,
     pub weight: f32,
+    /// The weight before the model's `isBinary` and overrides, for receivers that apply those themselves.
+    pub input: f32,
+}
+
+/// A child skeleton that a performer carries.
+#[derive(Clone, Debug)]
+pub(crate) struct AttachmentPose {
+    pub name: String,
+    /// Its component space is the performer's.
+    pub bones: SkeletonPose,
 }
 
 impl ExpressionWeight {
@@ -81,6 +91,7 @@ pub struct Pose {
     pub(crate) curves: CurveSet,
     pub(crate) expressions: Vec<ExpressionWeight>,
     pub(crate) bones: SkeletonPose,
+    pub(crate) attachments: Vec<AttachmentPose>,
 }
 
 impl Pose {
@@ -89,8 +100,14 @@ impl Pose {
         (self.frame, self.time, self.timecode, self.tracking) =
             (other.frame, other.time, other.timecode, other.tracking);
         self.curves.copy_from(&other.curves);
-        self.expressions.iter_mut().zip(&other.expressions).for_each(|(ours, theirs)| ours.weight = theirs.weight);
+        self.expressions
+            .iter_mut()
+            .zip(&other.expressions)
+            .for_each(|(ours, theirs)| (ours.weight, ours.input) = (theirs.weight, theirs.input));
         self.bones.locals.copy_from_slice(&other.bones.locals);
+        for (ours, theirs) in self.attachments.iter_mut().zip(&other.attachments) {
+            ours.bones.locals.copy_from_slice(&theirs.bones.locals);
+        }
     }
 
     /// The performer's name.
@@ -126,5 +143,10 @@ impl Pose {
     /// The avatar's bones.
     pub fn bones(&self) -> &SkeletonPose {
         &self.bones
+    }
+
+    /// Each attachment's name and bones. Their component space is the avatar's.
+    pub fn attachments(&self) -> impl Iterator<Item = (&str, &SkeletonPose)> {
+        self.attachments.iter().map(|attachment| (&*attachment.name, &attachment.bones))
     }
 }

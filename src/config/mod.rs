@@ -1,11 +1,13 @@
 //! From TOML to something that can run.
 
 mod address;
+mod base;
 mod control;
 mod error;
 mod io;
 mod performer;
 pub(crate) mod presets;
+mod rig;
 #[cfg(test)]
 mod tests;
 

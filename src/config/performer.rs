@@ -5,10 +5,9 @@ use std::time::Duration;
 
 use super::{Loader, check_name, find, located};
 use crate::asset::Avatar;
-use crate::engine::{Base, FaceRig, Performer, PerformerPlan, Slot};
+use crate::engine::{Performer, PerformerPlan, Slot};
 use crate::node::{Build, InputId, Shelf};
 use crate::settings::{SettingError, Table, within};
-use crate::text;
 use crate::time::Rate;
 
 const MAX_NODES: usize = 128;
@@ -26,7 +25,8 @@ impl Loader<'_> {
         check_name("a performer", &name, earlier.iter().map(|performer| performer.pose().performer()))?;
         let (inputs, lead) = inputs(table, input_names)?;
         let avatar = self.avatar(table)?;
-        let face = FaceRig::new(&avatar, &self.names);
+        let (face, head) = self.rig(table, &avatar)?;
+        let base = self.base(table, &avatar)?;
         let names = self.names.clone();
         let mut build = Build {
             names: &names,
@@ -47,12 +47,13 @@ impl Loader<'_> {
                 0.01..=3600.0,
             )?),
             on_loss: table.optional("on_loss")?.unwrap_or_default(),
-            base: base(table)?,
+            base,
             name,
             inputs,
             lead,
             avatar,
             face,
+            head,
         };
         table.finish().map(|()| plan)
     }
@@ -114,13 +115,4 @@ fn rate(table: &mut Table<'_>, key: &'static str) -> Result<Option<Rate>, Settin
         Some(other) => other.to_string(),
     };
     written.parse().map(Some).map_err(|reason| SettingError::new(key, reason))
-}
-
-fn base(table: &mut Table<'_>) -> Result<Base, SettingError> {
-    match table.optional::<String>("base")?.as_deref() {
-        None | Some("relaxed") => Ok(Base::Relaxed),
-        Some("t-pose") => Ok(Base::TPose),
-        Some(other) => Err(SettingError::new("base", format!("unknown base pose `{other}`"))
-            .with_help(text::suggest(other, ["relaxed", "t-pose"]))),
-    }
 }

@@ -4,21 +4,28 @@ use glam::Quat;
 
 use crate::skeleton::{HumanBone, HumanPose, Skeleton, Transform};
 
-#[derive(Clone, Debug, Default)]
-pub(crate) enum Base {
-    #[default]
-    Relaxed,
-    TPose,
+pub(crate) struct Base {
+    body: HumanPose,
+    curves: crate::curve::CurveSet,
 }
 
 impl Base {
-    pub(super) fn pose(&self, skeleton: &Skeleton) -> HumanPose {
-        let mut pose = match self {
-            Self::Relaxed => relaxed(),
-            Self::TPose => HumanPose::default(),
-        };
-        pose.hips_position = skeleton.human(HumanBone::Hips).map(|hips| skeleton.rest_position(hips));
-        pose
+    pub fn relaxed(skeleton: &Skeleton) -> Self {
+        Self::still(relaxed(), skeleton)
+    }
+
+    pub fn t_pose(skeleton: &Skeleton) -> Self {
+        Self::still(HumanPose::default(), skeleton)
+    }
+
+    fn still(mut body: HumanPose, skeleton: &Skeleton) -> Self {
+        body.hips_position = skeleton.human(HumanBone::Hips).map(|hips| skeleton.rest_position(hips));
+        Self { body, curves: Default::default() }
+    }
+
+    /// The body, with a hips position that fits the avatar, and the curves that tracked ones replace.
+    pub(super) fn at(&mut self, _seconds: f64) -> (&HumanPose, &crate::curve::CurveSet) {
+        (&self.body, &self.curves)
     }
 }
 

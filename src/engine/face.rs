@@ -48,6 +48,7 @@ impl FaceRig {
             name: expression.name.as_str().into(),
             curve: (place < MAX_EXPRESSION_CURVES).then(|| names.declare(&expression.name).ok()).flatten(),
             weight: 0.0,
+            input: 0.0,
         };
         let expressions: Vec<_> = avatar.expressions.iter().enumerate().map(weight).collect();
         let has = |id| expressions.iter().any(|expression| expression.curve == Some(id));
@@ -62,7 +63,12 @@ impl FaceRig {
         self.expressions.clone()
     }
 
-    pub(super) fn apply(&mut self, curves: &CurveSet, expressions: &mut [ExpressionWeight]) {
+    pub(super) fn apply(
+        &mut self,
+        curves: &CurveSet,
+        expressions: &mut [ExpressionWeight],
+        _bones: &mut crate::skeleton::SkeletonPose,
+    ) {
         let mapped = &mut self.mapped;
         for Rule { expression, terms, range: [low, high] } in RULES {
             let sum: f32 = terms.iter().map(|&(id, gain)| gain * curves.value(id)).sum();
@@ -75,6 +81,7 @@ impl FaceRig {
         }
         for expression in expressions {
             expression.weight = expression.curve.map_or(0.0, |id| mapped.value(id).max(curves.value(id)).min(1.0));
+            expression.input = expression.weight;
         }
     }
 }

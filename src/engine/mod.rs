@@ -8,7 +8,7 @@ mod loss;
 mod pacing;
 mod performer;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use std::time::Duration;
 
@@ -16,6 +16,7 @@ pub(crate) use base::Base;
 pub(crate) use command::{Action, Command, Directory};
 pub use command::{Request, RequestError};
 pub(crate) use face::FaceRig;
+pub(crate) use head::HeadRig;
 pub(crate) use loss::OnLoss;
 pub(crate) use performer::{Performer, PerformerPlan, Slot};
 

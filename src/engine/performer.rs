@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::loss::{LossFade, Performance};
 use super::pacing::{FrameClock, Grid};
-use super::{Action, Base, FaceRig, OnLoss, head};
+use super::{Action, Base, FaceRig, HeadRig, OnLoss};
 use crate::asset::Avatar;
 use crate::curve::{CurveNames, CurveSet};
 use crate::frame::{Frame, Latest, Pose};
@@ -36,6 +36,7 @@ pub(crate) struct PerformerPlan {
     pub avatar: Arc<Avatar>,
     pub base: Base,
     pub face: FaceRig,
+    pub head: HeadRig,
     pub curve_nodes: Vec<Slot<dyn CurveNode>>,
 }
 
@@ -50,7 +51,6 @@ struct Beat {
 
 pub(crate) struct Performer {
     plan: PerformerPlan,
-    base: HumanPose,
     now: Timestamp,
     first_pose_at: Option<Timestamp>,
     ticks: Grid,
@@ -81,9 +81,9 @@ impl Performer {
             curves: CurveSet::default(),
             expressions: plan.face.at_rest(),
             bones: SkeletonPose::new(plan.avatar.skeleton.clone()),
+            attachments: Vec::new(),
         };
         Self {
-            base: plan.base.pose(&plan.avatar.skeleton),
             now: start,
             first_pose_at: None,
             ticks: Grid::after(start + plan.hold, plan.rate.unwrap_or(Rate::SIXTY)),
@@ -229,16 +229,20 @@ impl Performer {
 
         // A burst arrives in no time, yet its frames should not all share one step of the fade.
         let acted = delta.max(std::mem::take(&mut self.frame_delta));
-        let shown = self.fade.apply(&self.tracked, is_live, self.plan.on_loss, &self.base, acted);
+        let (base, base_curves) = self.plan.base.at(time);
+        let shown = self.fade.apply(&self.tracked, is_live, self.plan.on_loss, base, acted);
         pose.curves.copy_from(&shown.curves);
+        (base_curves.present() & !shown.curves.present())
+            .iter()
+            .for_each(|id| pose.curves.set(id, base_curves.value(id)));
         pose.curves.overlay(&self.held_curves);
 
-        let mut human = self.base.clone();
+        let mut human = base.clone();
         human.overlay(&shown.body, &self.plan.avatar.skeleton);
-        head::turn(&mut human, &shown.body, &mut pose.curves);
+        self.plan.head.turn(&mut human, &shown.body, &mut pose.curves);
         pose.bones.apply_human(&human);
 
-        self.plan.face.apply(&pose.curves, &mut pose.expressions);
+        self.plan.face.apply(&pose.curves, &mut pose.expressions, &mut pose.bones);
         true
     }
 }

@@ -9,7 +9,7 @@ use crate::skeleton::{HumanBone, Space};
 use crate::{Config, Registry};
 
 /// An engine with the inputs `a` and `b`, and every pose that it has made.
-pub(super) struct Rig {
+pub(crate) struct Rig {
     pub engine: Engine,
     pub poses: Vec<Pose>,
 }
@@ -20,7 +20,7 @@ impl Outlet for Vec<Pose> {
     }
 }
 
-pub(super) fn at(seconds: f64) -> Timestamp {
+pub(crate) fn at(seconds: f64) -> Timestamp {
     Duration::from_secs_f64(seconds).into()
 }
 
@@ -69,7 +69,7 @@ impl Rig {
 }
 
 #[track_caller]
-pub(super) fn assert_turn(found: Quat, expected: Quat) {
+pub(crate) fn assert_turn(found: Quat, expected: Quat) {
     assert!(found.abs_diff_eq(expected, 1e-5) || found.abs_diff_eq(-expected, 1e-5), "{found} is not {expected}");
 }
 

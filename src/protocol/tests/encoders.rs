@@ -15,8 +15,12 @@ use crate::time::{Rate, Timecode};
 /// The built-in humanoid at rest, with the 61 curves of a phone at a hundredth of their index.
 fn pose() -> Pose {
     let names = CurveNames::default();
-    let expression =
-        |(name, weight): (&str, f32)| ExpressionWeight { name: name.into(), curve: names.find(name), weight };
+    let expression = |(name, weight): (&str, f32)| ExpressionWeight {
+        name: name.into(),
+        curve: names.find(name),
+        weight,
+        input: weight,
+    };
     Pose {
         performer: "main".into(),
         frame: 12,
@@ -26,6 +30,7 @@ fn pose() -> Pose {
         curves: (0..61).map(|index| (names.find(NAMES[index]).unwrap(), index as f32 / 100.0)).collect(),
         expressions: [("aa", 0.5), ("blinkLeft", 1.0)].map(expression).into(),
         bones: SkeletonPose::new(Avatar::builtin().skeleton().clone()),
+        attachments: Vec::new(),
         names,
     }
 }
