@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Avatar, Expression};
+use super::{Avatar, Expression, LookAt, Meta};
 use crate::curve::builtin::{NAMES, PRESETS};
 use crate::skeleton::{FileNode, HumanBone, Skeleton, Transform};
 
@@ -16,8 +16,14 @@ pub(super) fn avatar() -> Avatar {
         human: Some(bone),
     };
     let (skeleton, _) = Skeleton::new(HumanBone::ALL.map(node).into(), false).expect("the humanoid is a small tree");
-    let expressions = NAMES[PRESETS].iter().map(|&name| Expression { name: name.into() }).collect();
-    Avatar { skeleton: Arc::new(skeleton), expressions, warnings: Vec::new() }
+    let expressions = NAMES[PRESETS].iter().map(|&name| Expression::plain(name)).collect();
+    Avatar {
+        skeleton: Arc::new(skeleton),
+        expressions,
+        look_at: LookAt::standard(true),
+        meta: Meta::default(),
+        warnings: Vec::new(),
+    }
 }
 
 /// From the parent, in metres.

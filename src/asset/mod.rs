@@ -1,7 +1,10 @@
 //! Avatars: VRM files, and the humanoid that is built in.
 
+mod expression;
 mod gltf;
 mod humanoid;
+mod look_at;
+mod meta;
 #[cfg(test)]
 mod tests;
 mod vrm;
@@ -10,6 +13,9 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+pub(crate) use expression::{Expression, Override};
+pub(crate) use look_at::LookAt;
+pub(crate) use meta::Meta;
 pub(crate) use vrm::{LEGACY_PRESETS, preset_from_legacy};
 
 use crate::skeleton::Skeleton;
@@ -31,14 +37,10 @@ impl AssetError {
 pub struct Avatar {
     pub(crate) skeleton: Arc<Skeleton>,
     pub(crate) expressions: Vec<Expression>,
+    pub(crate) look_at: LookAt,
+    pub(crate) meta: Meta,
     /// Flaws in the file that were worked around.
     pub(crate) warnings: Vec<String>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Expression {
-    /// The VRM 1.0 name of a preset, else the model's own spelling.
-    pub name: String,
 }
 
 impl Avatar {

@@ -58,7 +58,7 @@ fn avatars() -> PathBuf {
 fn both_versions_load_into_one_convention() {
     for (legacy, x) in [(false, 0.1), (true, -0.1)] {
         for bytes in [glb(&model(legacy)), format!("\u{feff}{}\r\n", model(legacy)).into_bytes()] {
-            let Avatar { skeleton, expressions, warnings } = parse(&bytes).unwrap();
+            let Avatar { skeleton, expressions, warnings, .. } = parse(&bytes).unwrap();
             assert_eq!(skeleton.rest_position(skeleton.bone("hips").unwrap()), Vec3::new(x, 0.0, 0.0));
             assert_eq!(expressions.iter().map(|expression| &expression.name).collect::<Vec<_>>(), ["aa", "Wag"]);
             assert!(warnings.is_empty(), "{warnings:?}");

@@ -5,11 +5,9 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::gltf::{Document, index, items, members};
-use super::{Avatar, Expression};
-use crate::curve::builtin::{NAMES, PRESETS};
+use super::{Avatar, LookAt, Meta, expression};
 use crate::skeleton::{FileNode, HumanBone, Skeleton};
 
-const MAX_EXPRESSIONS: usize = 1024;
 const MAX_WARNINGS: usize = 20;
 
 /// The VRM 1.0 presets that have another name in VRM 0.x and on the VMC wire.
@@ -43,12 +41,13 @@ pub(super) fn read(document: &Document) -> Result<Avatar, String> {
         return Err(format!("required bones are missing or point at no node of their own: {}", missing.join(", ")));
     }
     let (skeleton, _) = Skeleton::new(nodes, is_legacy)?;
-    let expressions = expressions(vrm, is_legacy, &mut warnings)?;
+    let expressions = expression::read(vrm, is_legacy, items(&document.nodes), &mut warnings)?;
     if warnings.len() > MAX_WARNINGS {
         let more = warnings.drain(MAX_WARNINGS..).count();
         warnings.push(format!("and {more} more flaws"));
     }
-    Ok(Avatar { skeleton: Arc::new(skeleton), expressions, warnings })
+    let (look_at, meta) = (LookAt::read(vrm, is_legacy), Meta::read(vrm, is_legacy));
+    Ok(Avatar { skeleton: Arc::new(skeleton), expressions, look_at, meta, warnings })
 }
 
 /// Reads `humanBones` as a list (0.x) or as an object (1.0 and animations).
@@ -71,34 +70,4 @@ pub(super) fn assign_human_bones(bones: &Value, nodes: &mut [FileNode], warnings
         };
         warnings.push(format!("`{name}` {flaw}; that entry is skipped"));
     }
-}
-
-fn expressions(vrm: &Value, is_legacy: bool, warnings: &mut Vec<String>) -> Result<Vec<Expression>, String> {
-    let entries: Vec<(&str, &Value)> = if is_legacy {
-        items(&vrm["blendShapeMaster"]["blendShapeGroups"]).iter().map(|clip| (legacy_name(clip), clip)).collect()
-    } else {
-        let presets = members(&vrm["expressions"]["preset"]).filter(|(name, _)| NAMES[PRESETS].contains(name));
-        presets.chain(members(&vrm["expressions"]["custom"])).collect()
-    };
-    if entries.len() > MAX_EXPRESSIONS {
-        return Err(format!("it has {} expressions; the limit is {MAX_EXPRESSIONS}", entries.len()));
-    }
-    let mut expressions: Vec<Expression> = Vec::new();
-    for (name, _) in entries {
-        if name.is_empty() || name.len() > 256 || name.contains('\0') {
-            warnings.push("an expression without a usable name is skipped".into());
-        } else if expressions.iter().any(|earlier| earlier.name == name) {
-            warnings.push(format!("expression `{name}` is listed twice; the first is used"));
-        } else {
-            expressions.push(Expression { name: name.into() });
-        }
-    }
-    Ok(expressions)
-}
-
-/// VRM 0.x has no `surprised` preset, so models carry a custom clip of that name.
-fn legacy_name(clip: &Value) -> &str {
-    let name = clip["name"].as_str().unwrap_or_default();
-    let surprised = name.eq_ignore_ascii_case("surprised").then_some("surprised");
-    clip["presetName"].as_str().and_then(preset_from_legacy).or(surprised).unwrap_or(name)
 }

@@ -4,6 +4,7 @@ mod check;
 mod console;
 mod demo;
 mod init;
+mod inspect;
 mod monitor;
 mod nodes;
 mod run;
@@ -47,6 +48,8 @@ enum Command {
     Nodes,
     /// Decode and show whatever arrives at an address
     Monitor(monitor::Arguments),
+    /// Describe an avatar or a clip
+    Inspect(inspect::Arguments),
 }
 
 /// Why a command did not succeed.
@@ -98,6 +101,7 @@ pub fn main(registry: Registry) -> ExitCode {
         Some(Command::Init(arguments)) => init::run(&arguments, json),
         Some(Command::Nodes) => nodes::run(&registry, json),
         Some(Command::Monitor(arguments)) => monitor::run(&arguments, json),
+        Some(Command::Inspect(arguments)) => inspect::run(&arguments, json),
     };
     let (message, status) = match outcome {
         Ok(()) => return ExitCode::SUCCESS,

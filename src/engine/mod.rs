@@ -15,7 +15,7 @@ use std::time::Duration;
 pub(crate) use base::Base;
 pub(crate) use command::{Action, Command, Directory};
 pub use command::{Request, RequestError};
-pub(crate) use face::FaceRig;
+pub(crate) use face::{FaceRig, GazeMode, GazeSettings, Rule};
 pub(crate) use head::HeadRig;
 pub(crate) use loss::OnLoss;
 pub(crate) use performer::{Performer, PerformerPlan, Slot};

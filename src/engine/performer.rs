@@ -242,6 +242,7 @@ impl Performer {
         self.plan.head.turn(&mut human, &shown.body, &mut pose.curves);
         pose.bones.apply_human(&human);
 
+        self.plan.face.held = self.held_curves.present();
         self.plan.face.apply(&pose.curves, &mut pose.expressions, &mut pose.bones);
         true
     }

@@ -1,0 +1,1 @@
+//! The face and head rigs.
