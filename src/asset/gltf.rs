@@ -4,6 +4,7 @@ use std::io::Read;
 
 use glam::{Mat4, Quat, Vec3};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::skeleton::{FileNode, MAX_NODES, Transform, unit_rotation};
@@ -22,19 +23,7 @@ pub(super) struct Document {
 impl Document {
     /// Reads a GLB up to the end of its JSON, or a whole text glTF.
     pub fn read(file: &mut dyn Read, length: u64) -> Result<Self, String> {
-        let mut json = take(file, GLB_HEADER_BYTES)?;
-        if json.starts_with(b"glTF") {
-            json = take(file, glb_json_length(&json, length)?)?;
-        } else if !json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&json).trim_ascii_start().starts_with(b"{") {
-            return Err(describe_stranger(&json).into());
-        } else if length > MAX_JSON_BYTES {
-            return Err(format!("a text glTF may have {} MB; export it as GLB", MAX_JSON_BYTES >> 20));
-        } else {
-            json.extend(take(file, MAX_JSON_BYTES)?);
-        }
-        // Some exporters pad with zeros, and some write names in a local code page.
-        serde_json::from_str(String::from_utf8_lossy(&json).trim_matches(['\0', ' ', '\u{feff}']))
-            .map_err(|error| format!("its JSON is damaged: {error}"))
+        read_json(file, length)
     }
 
     /// Every node, with a unique name and no humanoid role yet.
@@ -66,6 +55,41 @@ impl Document {
     }
 }
 
+/// Reads the parts of the JSON that `T` names.
+pub(super) fn read_json<T: DeserializeOwned>(file: &mut dyn Read, length: u64) -> Result<T, String> {
+    let mut json = take(file, GLB_HEADER_BYTES)?;
+    if json.starts_with(b"glTF") {
+        json = take(file, glb_json_length(&json, length)?)?;
+    } else if !is_gltf(&json) {
+        return Err(describe_stranger(&json).into());
+    } else if length > MAX_JSON_BYTES {
+        return Err(format!("a text glTF may have {} MB; export it as GLB", MAX_JSON_BYTES >> 20));
+    } else {
+        json.extend(take(file, MAX_JSON_BYTES)?);
+    }
+    // Some exporters pad with zeros, and some write names in a local code page.
+    serde_json::from_str(String::from_utf8_lossy(&json).trim_matches(['\0', ' ', '\u{feff}']))
+        .map_err(|error| format!("its JSON is damaged: {error}"))
+}
+
+pub(super) fn is_gltf(start: &[u8]) -> bool {
+    let text = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start);
+    start.starts_with(b"glTF") || text.trim_ascii_start().starts_with(b"{")
+}
+
+pub(super) fn is_fbx(start: &[u8]) -> bool {
+    start.starts_with(b"Kaydara FBX") || start.starts_with(b"; FBX")
+}
+
+/// What follows the header of a GLB's second chunk; empty when it has none.
+pub(super) fn binary_chunk(file: &[u8]) -> &[u8] {
+    let Some(&json_length) = file.as_chunks::<4>().0.get(3).filter(|_| file.starts_with(b"glTF")) else { return &[] };
+    let json_end = (u32::from_le_bytes(json_length) as usize).saturating_add(GLB_HEADER_BYTES as usize);
+    // Some exporters leave the JSON's padding out of its length.
+    let after_padding = |padding: usize| file.get(json_end..)?.get(padding + 4..)?.strip_prefix(b"BIN\0");
+    (0..4).find_map(after_padding).unwrap_or_default()
+}
+
 fn take(file: &mut dyn Read, count: u64) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
     file.take(count).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
@@ -91,9 +115,7 @@ fn glb_json_length(header: &[u8], file_length: u64) -> Result<u64, String> {
 fn describe_stranger(start: &[u8]) -> &'static str {
     match start {
         [] => "the file is empty",
-        _ if start.starts_with(b"Kaydara FBX") || start.starts_with(b"; FBX") => {
-            "it is an FBX file; convert it to VRM with Blender's VRM add-on or with UniVRM"
-        }
+        _ if is_fbx(start) => "it is an FBX file; convert it to VRM with Blender's VRM add-on or with UniVRM",
         _ if start.starts_with(b"PK") => "it is a ZIP archive or a VRoid Studio project; unpack it, or export a VRM",
         _ if start.starts_with(b"PMX") => "it is a MikuMikuDance model; convert it to VRM",
         _ if start.starts_with(b"Unity") => "it is a Unity bundle, such as a .vsfavatar; use the VRM it was made from",

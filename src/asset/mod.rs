@@ -1,5 +1,7 @@
 //! Avatars: VRM files, and the humanoid that is built in.
 
+mod bvh;
+mod clip;
 mod expression;
 mod gltf;
 mod humanoid;
@@ -8,11 +10,13 @@ mod meta;
 #[cfg(test)]
 mod tests;
 mod vrm;
+mod vrma;
 
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+pub(crate) use clip::Clip;
 pub(crate) use expression::{Expression, Override};
 pub(crate) use look_at::LookAt;
 pub(crate) use meta::Meta;

@@ -1,7 +1,9 @@
-//! A performer's `base`.
+//! A performer's `base`, and the clips that a config names.
+
+use std::sync::Arc;
 
 use super::Loader;
-use crate::asset::Avatar;
+use crate::asset::{Avatar, Clip};
 use crate::engine::Base;
 use crate::settings::{SettingError, Table};
 use crate::text;
@@ -11,8 +13,29 @@ impl Loader<'_> {
         match performer.optional::<String>("base")?.as_deref() {
             None | Some("relaxed") => Ok(Base::relaxed(&avatar.skeleton)),
             Some("t-pose") => Ok(Base::t_pose(&avatar.skeleton)),
+            Some(path) if path.contains(['.', '/', '\\']) || self.path("base", path)?.is_file() => {
+                Ok(Base::looping(self.clip(performer, "base", path)?, &avatar.skeleton))
+            }
             Some(other) => Err(SettingError::new("base", format!("unknown base pose `{other}`"))
-                .with_help(text::suggest(other, ["relaxed", "t-pose"]))),
+                .with_help(text::suggest(other, ["relaxed", "t-pose", "the path of a .vrma or .bvh file"]))),
         }
+    }
+
+    /// The clip at the path written under `key`. Each file is read once.
+    pub(super) fn clip(&mut self, table: &Table<'_>, key: &str, written: &str) -> Result<Arc<Clip>, SettingError> {
+        let path = self.path(key, written)?;
+        if let Some((_, clip)) = self.clips.iter().find(|(loaded, _)| *loaded == path) {
+            return Ok(clip.clone());
+        }
+        let clip = Arc::new(Clip::load(&path, &self.names).map_err(|error| SettingError::new(key, error))?);
+        let is_empty = clip.bones().next().is_none() && clip.curves().is_empty() && clip.size() == Default::default();
+        let warning = match &clip.warnings[..] {
+            [] => is_empty.then(|| "the clip moves no humanoid bone and no expression".to_owned()),
+            [only] => Some(format!("the clip has a flaw: {only}")),
+            [first, others @ ..] => Some(format!("the clip has a flaw: {first} (and {} more)", others.len())),
+        };
+        self.warnings.extend(warning.map(|warning| table.locate(SettingError::new(key, warning))));
+        self.clips.push((path, clip.clone()));
+        Ok(clip)
     }
 }

@@ -4,6 +4,7 @@ use std::net::Ipv4Addr;
 
 use super::address::Endpoint;
 use super::{Loader, check_name, find};
+use crate::asset::Avatar;
 use crate::engine::{InputPlan, Performer};
 use crate::protocol::{self, Decoder, Encoder, InputContext, InputProtocol};
 use crate::settings::{SettingError, Table};
@@ -15,6 +16,15 @@ pub(crate) struct Input {
     pub listen: Result<Endpoint, SettingError>,
     pub subject: Option<String>,
     pub decoder: Box<dyn Decoder>,
+}
+
+impl Input {
+    /// Gives raw bones the model that they belong to. The first offer counts.
+    pub(super) fn offer_avatar(&mut self, avatar: &Avatar) {
+        if let Some(slot) = self.decoder.sender_skeleton() {
+            slot.get_or_insert_with(|| avatar.skeleton.clone());
+        }
+    }
 }
 
 pub(crate) struct Output {
@@ -47,7 +57,14 @@ impl Loader<'_> {
                 .with_help("give each sender a port of its own"));
         }
         let plan = InputPlan { mirror: table.optional("mirror")?.unwrap_or(false) };
-        let decoder = (protocol.build)(table, &InputContext { names: &self.names })?;
+        let avatar = table.has("avatar").then(|| self.avatar(table)).transpose()?;
+        let mut decoder = (protocol.build)(table, &InputContext { names: &self.names })?;
+        if let Some(avatar) = avatar {
+            *decoder.sender_skeleton().ok_or_else(|| {
+                SettingError::new("avatar", "an input's `avatar` is only for vmc with space = \"raw\"")
+                    .with_help("the avatar to animate belongs under [[performer]]")
+            })? = Some(avatar.skeleton.clone());
+        }
         Ok((Input { name, protocol, listen, subject, decoder }, plan))
     }
 

@@ -63,6 +63,7 @@ impl Config {
             names,
             warnings: Vec::new(),
             avatars: Vec::new(),
+            clips: Vec::new(),
             used_inputs: Vec::new(),
         };
         let (inputs, engine, outputs, control) = loader.load(&source.text).map_err(|error| source.error(error))?;
@@ -79,6 +80,7 @@ struct Loader<'a> {
     used_inputs: Vec<InputId>,
     /// Performers with the same file share one avatar.
     avatars: Vec<(Option<PathBuf>, std::sync::Arc<crate::asset::Avatar>)>,
+    clips: Vec<(PathBuf, std::sync::Arc<crate::asset::Clip>)>,
 }
 
 impl Loader<'_> {
@@ -114,6 +116,7 @@ impl Loader<'_> {
         let mut performers: Vec<Performer> = Vec::new();
         for mut table in performer_tables {
             let plan = located(&mut table, |table| self.performer(table, &input_names, &performers))?;
+            plan.inputs.iter().for_each(|input| inputs[input.0].offer_avatar(&plan.avatar));
             performers.push(Performer::new(plan, &self.names));
         }
         let mut outputs = Vec::new();

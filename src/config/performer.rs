@@ -58,7 +58,7 @@ impl Loader<'_> {
         table.finish().map(|()| plan)
     }
 
-    fn avatar(&mut self, table: &mut Table<'_>) -> Result<Arc<Avatar>, SettingError> {
+    pub(super) fn avatar(&mut self, table: &mut Table<'_>) -> Result<Arc<Avatar>, SettingError> {
         let path = table.optional::<String>("avatar")?.map(|written| self.path("avatar", &written)).transpose()?;
         if let Some((_, avatar)) = self.avatars.iter().find(|(loaded, _)| *loaded == path) {
             return Ok(avatar.clone());

@@ -1,12 +1,18 @@
 //! The pose that a performer has where nothing is tracked.
 
+use std::sync::Arc;
+
 use glam::Quat;
 
-use crate::skeleton::{HumanBone, HumanPose, Skeleton, Transform};
+use crate::asset::Clip;
+use crate::curve::CurveSet;
+use crate::skeleton::{BodySize, HumanBone, HumanPose, Skeleton, Transform};
 
 pub(crate) struct Base {
     body: HumanPose,
-    curves: crate::curve::CurveSet,
+    curves: CurveSet,
+    /// With the factor that fits its hips position to the avatar.
+    clip: Option<(Arc<Clip>, f32)>,
 }
 
 impl Base {
@@ -18,13 +24,27 @@ impl Base {
         Self::still(HumanPose::default(), skeleton)
     }
 
+    /// Bones that the clip lacks stay relaxed.
+    pub fn looping(clip: Arc<Clip>, skeleton: &Skeleton) -> Self {
+        let scale = skeleton.scale_from(clip.size());
+        Self { clip: Some((clip, scale)), ..Self::relaxed(skeleton) }
+    }
+
     fn still(mut body: HumanPose, skeleton: &Skeleton) -> Self {
         body.hips_position = skeleton.human(HumanBone::Hips).map(|hips| skeleton.rest_position(hips));
-        Self { body, curves: Default::default() }
+        Self { body, curves: CurveSet::default(), clip: None }
     }
 
     /// The body, with a hips position that fits the avatar, and the curves that tracked ones replace.
-    pub(super) fn at(&mut self, _seconds: f64) -> (&HumanPose, &crate::curve::CurveSet) {
+    pub(super) fn at(&mut self, seconds: f64) -> (&HumanPose, &CurveSet) {
+        if let Some((clip, scale)) = &self.clip {
+            let duration = f64::from(clip.duration());
+            let within = if duration > 0.0 { seconds % duration } else { 0.0 };
+            let standing = self.body.hips_position.take();
+            clip.sample(within as f32, &mut self.body, &mut self.curves);
+            self.body.hips_position = self.body.hips_position.map(|position| position * *scale).or(standing);
+            self.body.size = BodySize::Unknown;
+        }
         (&self.body, &self.curves)
     }
 }

@@ -45,7 +45,10 @@ impl FrameDecoder {
     /// `settings` holds the protocol's own keys as TOML, and may be empty.
     pub fn new(protocol: &str, settings: &str) -> Result<Self, CodecError> {
         let (names, protocol) = (CurveNames::default(), super::input(protocol)?);
-        let decoder = (protocol.build)(&Table::parse(settings)?, &InputContext { names: &names })?;
+        let mut decoder = (protocol.build)(&Table::parse(settings)?, &InputContext { names: &names })?;
+        if decoder.sender_skeleton().is_some() {
+            return Err(CodecError("raw bones need an avatar, which only a config can name".into()));
+        }
         Ok(Self { names, intake: Intake::new(vec![Port::new(protocol, None, decoder)]) })
     }
 

@@ -14,6 +14,7 @@ mod tests;
 mod vmc;
 
 use std::fmt;
+use std::sync::Arc;
 
 pub use codec::{CodecError, FrameDecoder};
 pub(crate) use problem::Problem;
@@ -21,6 +22,7 @@ pub(crate) use problem::Problem;
 use crate::curve::{CurveNames, MAX_VALUE};
 use crate::frame::{Frame, Pose};
 use crate::settings::{SettingError, Table};
+use crate::skeleton::Skeleton;
 use crate::text;
 use crate::time::Timestamp;
 
@@ -79,6 +81,11 @@ pub(crate) trait Decoder: Send {
     }
 
     fn flush(&mut self, _now: Timestamp, _sink: &mut dyn Sink) {}
+
+    /// Where to put the sender's model, for a decoder whose bones mean nothing without it.
+    fn sender_skeleton(&mut self) -> Option<&mut Option<Arc<Skeleton>>> {
+        None
+    }
 
     /// Forgets the sender.
     fn reset(&mut self);

@@ -132,6 +132,8 @@ pub(crate) enum BodySize {
     Unknown,
     /// From the hip joint over the knee to the ankle.
     LegLength(f32),
+    /// Of the hips above the floor, in the T-pose.
+    HipsHeight(f32),
 }
 
 /// Normalised local rotations of some humanoid bones: identity is the T-pose.

@@ -139,15 +139,28 @@ impl Skeleton {
 
     /// The factor that fits a hips position from a body of that size to this one.
     pub(crate) fn scale_from(&self, size: BodySize) -> f32 {
-        use HumanBone::{LeftFoot, LeftLowerLeg, LeftUpperLeg};
-        let at = |human| self.human(human).map_or(Vec3::ZERO, |bone| self.rest_position(bone));
         let (ours, theirs) = match size {
             BodySize::Unknown => return 1.0,
-            BodySize::LegLength(length) => {
-                (at(LeftUpperLeg).distance(at(LeftLowerLeg)) + at(LeftLowerLeg).distance(at(LeftFoot)), length)
-            }
+            BodySize::LegLength(length) => (self.leg_length(), length),
+            BodySize::HipsHeight(height) => (self.human_position(HumanBone::Hips).y, height),
         };
         if theirs > 1e-3 { ours / theirs } else { 1.0 }
+    }
+
+    pub(crate) fn leg_length(&self) -> f32 {
+        use HumanBone::{LeftFoot, LeftLowerLeg, LeftUpperLeg};
+        let [hip, knee, ankle] = [LeftUpperLeg, LeftLowerLeg, LeftFoot].map(|human| self.human_position(human));
+        hip.distance(knee) + knee.distance(ankle)
+    }
+
+    fn human_position(&self, human: HumanBone) -> Vec3 {
+        self.human(human).map_or(Vec3::ZERO, |bone| self.rest_position(bone))
+    }
+
+    /// Where a node's own translation puts it in model space, while the nodes above it are at rest.
+    pub(crate) fn raw_to_model(&self, bone: BoneId, translation: Vec3) -> Vec3 {
+        let parent = self.parent(bone).map_or(Vec3::ZERO, |parent| self.rest_position(parent));
+        parent + self.to_normalized(bone, Transform::at(translation)).translation
     }
 
     /// Between our axes and the file's, either way.

@@ -1,17 +1,19 @@
 //! Receiving VMC.
 
+use std::sync::Arc;
+
 use glam::{Quat, Vec3};
 use rosc::{OscMessage, OscType};
 use serde::Deserialize;
 
-use super::{APPLY, BLEND, BONE, CLOCK, ROOT, STATUS};
+use super::{APPLY, BLEND, BONE, BoneSpace, CLOCK, ROOT, STATUS};
 use crate::asset::preset_from_legacy;
 use crate::curve::{CurveSet, MAX_CURVES, NameQuota};
 use crate::frame::Frame;
 use crate::protocol::assembler::Assembler;
 use crate::protocol::osc::{named_value, wire};
 use crate::protocol::{Decoder, InputContext, Problem, Refusal, Sink, usable};
-use crate::skeleton::{BodySize, HumanBone, HumanPose, Transform, unit_rotation};
+use crate::skeleton::{BodySize, HumanBone, HumanPose, Skeleton, Transform, unit_rotation};
 use crate::time::Timestamp;
 
 /// The assembler's fields: the curves, the bones, then these.
@@ -27,10 +29,15 @@ const HIDDEN_METRES: f32 = 500.0;
 #[serde(deny_unknown_fields)]
 pub(super) struct Settings {
     root: Option<bool>,
+    #[serde(default)]
+    space: BoneSpace,
 }
 
 pub(super) struct VmcDecoder {
     uses_root: bool,
+    space: BoneSpace,
+    /// The model that raw bones belong to.
+    skeleton: Option<Arc<Skeleton>>,
     quota: NameQuota,
     sender: SenderState,
 }
@@ -57,7 +64,13 @@ struct SenderState {
 impl VmcDecoder {
     pub fn new(settings: Settings, context: &InputContext<'_>) -> Self {
         let quota = NameQuota::new(context.names);
-        Self { uses_root: settings.root.unwrap_or(true), quota, sender: SenderState::default() }
+        Self {
+            uses_root: settings.root.unwrap_or(true),
+            space: settings.space,
+            skeleton: None,
+            quota,
+            sender: SenderState::default(),
+        }
     }
 
     /// None when the message gave nothing.
@@ -82,6 +95,7 @@ impl VmcDecoder {
             }
             (BONE, [OscType::String(name), numbers @ ..]) if numbers.len() >= 7 => {
                 let (bone, transform) = (self.sender.bone(name, sink)?, transform(name, numbers, sink)?);
+                let transform = self.normalized(bone, transform, sink)?;
                 self.begin(MAX_CURVES + bone as usize, now, sink);
                 self.sender.set_bone(bone, transform);
             }
@@ -110,6 +124,20 @@ impl VmcDecoder {
             _ => return None,
         }
         Some(())
+    }
+
+    /// Of a raw bone's position only the hips' is kept, since the model itself tells the length of the legs.
+    fn normalized(&self, human: HumanBone, sent: Transform, sink: &mut dyn Sink) -> Option<Transform> {
+        let Some(skeleton) = &self.skeleton else { return Some(sent) };
+        let Some(bone) = skeleton.human(human) else {
+            sink.problem(Problem::BadName, format_args!("the avatar for raw bones has no `{}`", human.name()));
+            return None;
+        };
+        let raw = skeleton.file_axes(sent);
+        let has_position = human == HumanBone::Hips && raw.translation != Vec3::ZERO;
+        let position = has_position.then(|| skeleton.raw_to_model(bone, raw.translation));
+        let translation = position.filter(|position| position.is_finite()).unwrap_or_default();
+        Some(Transform { translation, ..skeleton.to_normalized(bone, raw) })
     }
 
     fn begin(&mut self, field: usize, now: Timestamp, sink: &mut dyn Sink) {
@@ -193,7 +221,9 @@ impl Decoder for VmcDecoder {
         if sender.assembler.finish() && (std::mem::take(&mut sender.has_news) || is_lost) {
             let body = &mut sender.frame.body;
             body.copy_from(&sender.bones);
-            if sender.leg_lengths.iter().all(|&length| length > 0.0) {
+            if let Some(skeleton) = &self.skeleton {
+                body.size = BodySize::LegLength(skeleton.leg_length());
+            } else if sender.leg_lengths.iter().all(|&length| length > 0.0) {
                 body.size = BodySize::LegLength(sender.leg_lengths.iter().sum());
             }
             if let Some(root) = sender.root.filter(|_| self.uses_root && body.has(HumanBone::Hips)) {
@@ -204,6 +234,10 @@ impl Decoder for VmcDecoder {
             sink.frame(&mut sender.frame);
         }
         sender.frame.source_time = None;
+    }
+
+    fn sender_skeleton(&mut self) -> Option<&mut Option<Arc<Skeleton>>> {
+        (self.space == BoneSpace::Raw).then_some(&mut self.skeleton)
     }
 
     fn reset(&mut self) {

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{APPLY, BLEND, BONE, CLOCK, ROOT, STATUS};
+use super::{APPLY, BLEND, BONE, BoneSpace, CLOCK, ROOT, STATUS};
 use crate::asset::LEGACY_PRESETS;
 use crate::curve::CurveMask;
 use crate::curve::builtin::{NAMES, PRESETS};
@@ -10,28 +10,50 @@ use crate::frame::{ExpressionWeight, Pose};
 use crate::protocol::Encoder;
 use crate::protocol::osc::wire::Argument::{Float, Int, Text};
 use crate::protocol::osc::wire::Writer;
-use crate::skeleton::{BoneId, HumanBone, Space, Transform};
+use crate::settings::SettingError;
+use crate::skeleton::{BoneId, HumanBone, Skeleton, Space, Transform};
+use crate::text;
+
+/// A longer name would not leave its message room in a bundle.
+const MAX_NAME_BYTES: usize = 1024;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Settings {
-    #[serde(default)]
-    blends: Blends,
+    blends: Option<Blends>,
     bundle: Option<bool>,
+    #[serde(default)]
+    space: BoneSpace,
+    #[serde(default)]
+    overrides: Overrides,
+    attachment: Option<String>,
+}
+
+/// Who applies the model's `isBinary` and its blink, gaze and mouth overrides.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Overrides {
+    #[default]
+    Receiver,
+    Bridge,
 }
 
 /// What goes out as `Blend/Val`.
-#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Blends {
-    #[default]
     Both,
     Expressions,
     Curves,
+    None,
 }
 
 pub(super) struct VmcEncoder {
     writer: Writer,
+    space: BoneSpace,
+    overrides: Overrides,
+    /// The attachment that is sent in place of the avatar.
+    attachment: Option<usize>,
     bones: Vec<(BoneId, String)>,
     /// In the order of the pose's expressions; empty when none are sent.
     expression_names: Vec<String>,
@@ -42,10 +64,15 @@ pub(super) struct VmcEncoder {
 }
 
 impl VmcEncoder {
-    pub fn new(settings: Settings, pose: &Pose) -> Self {
-        let skeleton = pose.bones.skeleton();
-        let named = |human: HumanBone| Some((skeleton.human(human)?, capitalised(human.legacy_name())));
-        let expressions = if settings.blends == Blends::Curves { &[][..] } else { &pose.expressions };
+    pub fn new(settings: Settings, pose: &Pose) -> Result<Self, SettingError> {
+        let attachment = settings.attachment.map(|name| find_attachment(&name, pose)).transpose()?;
+        let bones = match attachment {
+            Some(index) => all_nodes(pose.attachments[index].bones.skeleton())?,
+            None => humanoid_bones(pose.bones.skeleton()),
+        };
+        let blends = settings.blends.unwrap_or(if attachment.is_some() { Blends::None } else { Blends::Both });
+        let expressions =
+            if matches!(blends, Blends::Both | Blends::Expressions) { &pose.expressions[..] } else { &[] };
         let wire_name = |expression: &ExpressionWeight| match expression.is_preset() {
             true => legacy_name(&expression.name),
             false => expression.name.to_string(),
@@ -55,18 +82,21 @@ impl VmcEncoder {
             |(index, name): (usize, &&str)| if is_preset(index) { legacy_name(name) } else { capitalised(name) };
         let not_blends = crate::curve::builtin::SIGNED.map(crate::curve::CurveId::at);
         let sent_otherwise: CurveMask = not_blends.chain(expressions.iter().filter_map(|e| e.curve)).collect();
-        Self {
+        Ok(Self {
             writer: Writer::new(settings.bundle.unwrap_or(true)),
-            bones: unity_order().filter_map(named).collect(),
+            space: settings.space,
+            overrides: settings.overrides,
+            attachment,
+            bones,
             expression_names: expressions.iter().map(wire_name).collect(),
             builtin_curve_names: NAMES.iter().enumerate().map(curve_name).collect(),
-            sendable_curves: if settings.blends == Blends::Expressions {
-                CurveMask::default()
-            } else {
+            sendable_curves: if matches!(blends, Blends::Both | Blends::Curves) {
                 !sent_otherwise
+            } else {
+                CurveMask::default()
             },
             seen_curves: CurveMask::default(),
-        }
+        })
     }
 }
 
@@ -74,11 +104,19 @@ impl Encoder for VmcEncoder {
     fn encode(&mut self, pose: &Pose, send: &mut dyn FnMut(&[u8])) {
         let writer = &mut self.writer;
         place(writer, ROOT, "root", Transform::IDENTITY, send);
-        for (bone, name) in &self.bones {
-            place(writer, BONE, name, pose.bones.transform(*bone, Space::Local), send);
+        let posed = self.attachment.map_or(&pose.bones, |index| &pose.attachments[index].bones);
+        for &(bone, ref name) in &self.bones {
+            let transform = match self.space {
+                BoneSpace::Raw => posed.skeleton().file_axes(posed.transform(bone, Space::Raw)),
+                // The nodes between humanoid bones are sent too, so each counts from its parent node.
+                BoneSpace::Normalized if self.attachment.is_some() => posed.locals[bone.index()],
+                BoneSpace::Normalized => posed.transform(bone, Space::Local),
+            };
+            place(writer, BONE, name, transform, send);
         }
         for (name, expression) in self.expression_names.iter().zip(&pose.expressions) {
-            writer.message(BLEND, &[Text(name), Float(expression.weight)], send);
+            let weight = if self.overrides == Overrides::Bridge { expression.weight } else { expression.input };
+            writer.message(BLEND, &[Text(name), Float(weight)], send);
         }
         self.seen_curves = self.seen_curves | (pose.curves.present() & self.sendable_curves);
         for id in self.seen_curves.iter() {
@@ -90,6 +128,27 @@ impl Encoder for VmcEncoder {
         writer.message(CLOCK, &[Float(pose.time as f32)], send);
         writer.finish(send);
     }
+}
+
+fn find_attachment(name: &str, pose: &Pose) -> Result<usize, SettingError> {
+    let names = || pose.attachments().map(|(name, _)| name);
+    names().position(|other| other == name).ok_or_else(|| {
+        SettingError::new("attachment", format!("`{}` has no attachment named `{name}`", pose.performer()))
+            .with_help(text::suggest(name, names()))
+    })
+}
+
+fn humanoid_bones(skeleton: &Skeleton) -> Vec<(BoneId, String)> {
+    unity_order().filter_map(|human| Some((skeleton.human(human)?, capitalised(human.legacy_name())))).collect()
+}
+
+fn all_nodes(skeleton: &Skeleton) -> Result<Vec<(BoneId, String)>, SettingError> {
+    let named = |bone| match (skeleton.role(bone), skeleton.node_name(bone)) {
+        (Some(human), _) => Ok((bone, capitalised(human.legacy_name()))),
+        (None, name) if name.len() <= MAX_NAME_BYTES && !name.contains('\0') => Ok((bone, name.to_owned())),
+        _ => Err(SettingError::new("attachment", format!("a node's name has a NUL or over {MAX_NAME_BYTES} bytes"))),
+    };
+    skeleton.bones().map(named).collect()
 }
 
 fn place(writer: &mut Writer, address: &str, name: &str, transform: Transform, send: &mut dyn FnMut(&[u8])) {

@@ -3,6 +3,8 @@
 mod decode;
 mod encode;
 
+use serde::Deserialize;
+
 use super::osc::wire;
 use super::{Identity, InputProtocol, OutputProtocol, stranger};
 
@@ -14,7 +16,7 @@ pub(super) const INPUT: InputProtocol = InputProtocol {
 };
 
 pub(super) const OUTPUT: OutputProtocol =
-    OutputProtocol { name: "vmc", build: |table, pose| Ok(Box::new(encode::VmcEncoder::new(table.rest()?, pose))) };
+    OutputProtocol { name: "vmc", build: |table, pose| Ok(Box::new(encode::VmcEncoder::new(table.rest()?, pose)?)) };
 
 const ROOT: &str = "/VMC/Ext/Root/Pos";
 const BONE: &str = "/VMC/Ext/Bone/Pos";
@@ -22,6 +24,18 @@ const BLEND: &str = "/VMC/Ext/Blend/Val";
 const APPLY: &str = "/VMC/Ext/Blend/Apply";
 const STATUS: &str = "/VMC/Ext/OK";
 const CLOCK: &str = "/VMC/Ext/T";
+
+/// What the bones on the wire are measured from.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum BoneSpace {
+    /// The T-pose.
+    #[default]
+    #[serde(alias = "normalised", alias = "local")]
+    Normalized,
+    /// The parent node, as in the model that both ends hold.
+    Raw,
+}
 
 pub(super) fn is_vmc(datagram: &[u8]) -> bool {
     wire::is_osc(datagram) && datagram.windows(5).any(|window| window == b"/VMC/")
