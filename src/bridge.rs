@@ -47,6 +47,6 @@ impl Bridge {
 
     /// A copy of the named performer's latest pose.
     pub fn pose(&self, performer: &str) -> Option<Pose> {
-        self.runtime.handle.pose(performer)
+        self.runtime.handle.pose(performer).ok()
     }
 }

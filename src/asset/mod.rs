@@ -1,5 +1,6 @@
 //! Avatars: VRM files, and the humanoid that is built in.
 
+mod attachment;
 mod bvh;
 mod clip;
 mod expression;
@@ -16,6 +17,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+pub(crate) use attachment::load_attachment;
 pub(crate) use clip::Clip;
 pub(crate) use expression::{Expression, Override};
 pub(crate) use look_at::LookAt;

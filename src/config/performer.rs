@@ -4,13 +4,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Loader, check_name, find, located};
-use crate::asset::Avatar;
-use crate::engine::{Performer, PerformerPlan, Slot};
+use crate::asset::{Avatar, load_attachment};
+use crate::engine::{Attachment, Performer, PerformerPlan, Posing, Slot};
+use crate::frame::AttachmentPose;
 use crate::node::{Build, InputId, Shelf};
 use crate::settings::{SettingError, Table, within};
+use crate::skeleton::SkeletonPose;
 use crate::time::Rate;
 
 const MAX_NODES: usize = 128;
+const MAX_ATTACHMENTS: usize = 32;
 const MAX_INPUTS: usize = 16;
 const DEFAULT_HOLD: f64 = 0.25;
 
@@ -28,17 +31,19 @@ impl Loader<'_> {
         let (face, head) = self.rig(table, &avatar)?;
         let base = self.base(table, &avatar)?;
         let names = self.names.clone();
-        let mut build = Build {
-            names: &names,
-            input_names,
-            own_inputs: &inputs,
-            read_inputs: inputs.clone(),
-            warnings: Vec::new(),
-        };
-        let curve_nodes = self.nodes(table, &self.registry.curve_nodes, &mut build)?;
-        self.used_inputs.extend(build.read_inputs);
+        let bones = SkeletonPose::new(avatar.skeleton.clone());
+        let build = || Build::new(&names, input_names, &inputs, &bones);
+        self.used_inputs.extend(&inputs);
+        let curve_nodes = self.nodes(table, &self.registry.curve_nodes, build())?;
+        let mut attachments = Vec::new();
+        for mut table in table.tables("attachment", MAX_ATTACHMENTS)? {
+            attachments.push(located(&mut table, |table| self.attachment(table, &attachments, build()))?);
+        }
+        let at_rest: Vec<_> = attachments.iter().map(|attachment| attachment.rest.clone()).collect();
+        let pose_nodes = self.nodes(table, &self.registry.pose_nodes, Build { attachments: &at_rest, ..build() })?;
         let plan = PerformerPlan {
             curve_nodes,
+            posing: Posing::new(pose_nodes, attachments),
             rate: rate(table, "rate")?,
             idle_rate: rate(table, "idle_rate")?.unwrap_or(Rate::SIXTY),
             hold: Duration::from_secs_f64(within(
@@ -74,15 +79,41 @@ impl Loader<'_> {
         Ok(avatar)
     }
 
+    fn attachment(
+        &mut self,
+        table: &mut Table<'_>,
+        earlier: &[Attachment],
+        parent: Build<'_>,
+    ) -> Result<Attachment, SettingError> {
+        let name: String = table.required("name", "\"hat\"")?;
+        check_name("an attachment", &name, earlier.iter().map(|attachment| &*attachment.rest.name))?;
+        let path = self.path("model", &table.required::<String>("model", "\"hat.glb\"")?)?;
+        let skeleton = load_attachment(&path, table.optional("faces_backward")?);
+        let bones = SkeletonPose::new(skeleton.map_err(|error| SettingError::new("model", error))?);
+        let nodes = self.nodes(
+            table,
+            &self.registry.pose_nodes,
+            Build { bones: &bones, parent: Some(parent.bones), ..parent },
+        )?;
+        if nodes.is_empty() {
+            let warning = SettingError::new("name", format!("nothing moves the attachment `{name}`"));
+            self.warnings.push(
+                table.locate(warning.with_help("add a [[performer.attachment.pose_node]] of type copy-parent-bone")),
+            );
+        }
+        table.finish().map(|()| Attachment { rest: AttachmentPose { name, bones }, nodes })
+    }
+
     fn nodes<N: ?Sized>(
         &mut self,
         performer: &mut Table<'_>,
         shelf: &Shelf<N>,
-        build: &mut Build<'_>,
+        mut build: Build<'_>,
     ) -> Result<Vec<Slot<N>>, SettingError> {
         let slot = |mut table| {
-            let (kind, node) = located(&mut table, |table| shelf.make(table, build))?;
+            let (kind, node) = located(&mut table, |table| shelf.make(table, &mut build))?;
             self.warnings.extend(build.warnings.drain(..).map(|warning| table.locate(warning)));
+            self.used_inputs.append(&mut build.read_inputs);
             Ok(Slot { kind, node })
         };
         performer.tables(shelf.section, MAX_NODES)?.into_iter().map(slot).collect()

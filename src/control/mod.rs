@@ -1,5 +1,6 @@
 //! Commands from outside the process.
 
+mod bone;
 mod osc;
 
 use std::net::SocketAddr;

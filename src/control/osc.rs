@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use rosc::{OscMessage, OscType};
 
+use super::bone;
 use crate::engine::Request;
 use crate::protocol::osc::wire;
 use crate::protocol::{MAX_DATAGRAM, Refusal};
@@ -36,16 +37,15 @@ pub(super) async fn serve(socket: tokio::net::UdpSocket, allowed: Vec<IpAddr>, h
             continue;
         }
         wire::read(&buffer[..length], |message| {
-            let done = message.map_err(|Refusal(problem, detail)| problem.describe(detail)).and_then(|message| {
-                let (performer, request) = parse(&message)?;
-                handle.request(performer, &request).map_err(|error| error.0)
-            });
-            done.unwrap_or_else(|reason| refuse(&reason));
+            // Whether the sender listens is its own affair.
+            let reply = &mut |datagram: &[u8]| drop(socket.try_send_to(datagram, sender));
+            let message = message.map_err(|Refusal(problem, detail)| problem.describe(detail));
+            message.and_then(|message| obey(&message, &handle, reply)).unwrap_or_else(|reason| refuse(&reason));
         });
     }
 }
 
-fn parse(message: &OscMessage) -> Result<(&str, Request), String> {
+fn obey(message: &OscMessage, handle: &Handle, reply: &mut dyn FnMut(&[u8])) -> Result<(), String> {
     let parts = message.addr.strip_prefix("/facewire/").and_then(|rest| rest.split_once('/'));
     let (performer, command) = parts.ok_or_else(|| format!("`{}` is not /facewire/PERFORMER/COMMAND", message.addr))?;
     let request = match (command, &message.args[..]) {
@@ -54,7 +54,18 @@ fn parse(message: &OscMessage) -> Result<(&str, Request), String> {
             Request::SetCurve { name: name.clone(), value: value as f32 }
         }
         ("curve", _) => return Err("/curve takes a name and a number, or the name alone to release it".into()),
-        _ => return Err(format!("there is no command `{command}`; {}", text::suggest(command, ["curve"]))),
+        ("bone", [OscType::String(name)]) => Request::ReleaseBone { name: name.clone() },
+        ("bone", [OscType::String(name), OscType::String(space), rest @ ..]) => {
+            Request::SetBone { name: name.clone(), edit: bone::edit(space, rest)? }
+        }
+        ("bone", _) => return Err("/bone takes a name, `local` or `component`, and three angles".into()),
+        ("bone/get", arguments) => return bone::answer(performer, arguments, handle, reply),
+        _ => {
+            return Err(format!(
+                "there is no command `{command}`; {}",
+                text::suggest(command, ["curve", "bone", "bone/get"])
+            ));
+        }
     };
-    Ok((performer, request))
+    handle.request(performer, &request).map_err(|error| error.0)
 }

@@ -7,6 +7,7 @@ mod head;
 mod loss;
 mod pacing;
 mod performer;
+mod posing;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -19,6 +20,7 @@ pub(crate) use face::{FaceRig, GazeMode, GazeSettings, Rule};
 pub(crate) use head::HeadRig;
 pub(crate) use loss::OnLoss;
 pub(crate) use performer::{Performer, PerformerPlan, Slot};
+pub(crate) use posing::{Attachment, Posing};
 
 use crate::curve::CurveNames;
 use crate::frame::{Frame, Latest, Pose};

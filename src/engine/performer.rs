@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::loss::{LossFade, Performance};
 use super::pacing::{FrameClock, Grid};
-use super::{Action, Base, FaceRig, HeadRig, OnLoss};
+use super::{Action, Base, FaceRig, HeadRig, OnLoss, Posing};
 use crate::asset::Avatar;
 use crate::curve::{CurveNames, CurveSet};
 use crate::frame::{Frame, Latest, Pose};
@@ -38,6 +38,7 @@ pub(crate) struct PerformerPlan {
     pub face: FaceRig,
     pub head: HeadRig,
     pub curve_nodes: Vec<Slot<dyn CurveNode>>,
+    pub posing: Posing,
 }
 
 /// The last frame that paced the performer.
@@ -65,6 +66,8 @@ pub(crate) struct Performer {
     tracked: Performance,
     fade: LossFade,
     held_curves: CurveSet,
+    /// Whether the last pose may have moved more than the base pose sets.
+    was_posed: bool,
     pose: Pose,
 }
 
@@ -81,7 +84,7 @@ impl Performer {
             curves: CurveSet::default(),
             expressions: plan.face.at_rest(),
             bones: SkeletonPose::new(plan.avatar.skeleton.clone()),
-            attachments: Vec::new(),
+            attachments: plan.posing.attachments_at_rest(),
         };
         Self {
             now: start,
@@ -95,6 +98,7 @@ impl Performer {
             tracked: Performance::default(),
             fade: LossFade::default(),
             held_curves: CurveSet::default(),
+            was_posed: false,
             pose,
             plan,
         }
@@ -118,7 +122,7 @@ impl Performer {
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = (&'static str, &dyn Node)> {
-        self.plan.curve_nodes.iter().map(|slot| (slot.kind, &*slot.node as &dyn Node))
+        self.plan.curve_nodes.iter().map(|slot| (slot.kind, &*slot.node as &dyn Node)).chain(self.plan.posing.nodes())
     }
 
     pub(super) fn inputs(&self) -> &[InputId] {
@@ -139,6 +143,7 @@ impl Performer {
         match action {
             Action::HoldCurve(id, Some(value)) => self.held_curves.set(id, value),
             Action::HoldCurve(id, None) => self.held_curves.remove(id),
+            Action::HoldBone(bone, edit) => self.plan.posing.hold(bone, edit),
         }
     }
 
@@ -240,10 +245,17 @@ impl Performer {
         let mut human = base.clone();
         human.overlay(&shown.body, &self.plan.avatar.skeleton);
         self.plan.head.turn(&mut human, &shown.body, &mut pose.curves);
+        let is_posed = self.plan.posing.moves_bones();
+        if std::mem::replace(&mut self.was_posed, is_posed) {
+            pose.bones.reset();
+        }
         pose.bones.apply_human(&human);
 
-        self.plan.face.held = self.held_curves.present();
+        let step = Step { now: self.now, delta, hold: self.plan.hold, inputs: latest };
+        let posed_eyes = if is_posed { self.plan.posing.move_bones(pose, &step) } else { [None; 2] };
         self.plan.face.apply(&pose.curves, &mut pose.expressions, &mut pose.bones);
+        posed_eyes.into_iter().flatten().for_each(|(eye, rotation)| pose.bones.locals[eye.index()].rotation = rotation);
+        self.plan.posing.carry_attachments(pose, &step);
         true
     }
 }

@@ -2,7 +2,9 @@
 
 use super::InputId;
 use crate::curve::{CurveId, CurveMask, CurveNames, CurveSelection};
+use crate::frame::AttachmentPose;
 use crate::settings::SettingError;
+use crate::skeleton::{BoneId, Skeleton, SkeletonPose};
 use crate::text;
 
 /// Resolves a config's names for a node. Each method takes the `key` that an error should point at.
@@ -11,11 +13,51 @@ pub struct Build<'a> {
     pub(crate) input_names: &'a [String],
     /// The inputs of the node's performer.
     pub(crate) own_inputs: &'a [InputId],
+    /// The skeleton that the node works on, at rest.
+    pub(crate) bones: &'a SkeletonPose,
+    pub(crate) parent: Option<&'a SkeletonPose>,
+    pub(crate) attachments: &'a [AttachmentPose],
+    pub(crate) read_attachments: Vec<usize>,
     pub(crate) read_inputs: Vec<InputId>,
     pub(crate) warnings: Vec<SettingError>,
 }
 
-impl Build<'_> {
+impl<'a> Build<'a> {
+    pub(crate) fn new(
+        names: &'a CurveNames,
+        input_names: &'a [String],
+        own_inputs: &'a [InputId],
+        bones: &'a SkeletonPose,
+    ) -> Self {
+        let (read_attachments, read_inputs, warnings) = Default::default();
+        Self {
+            names,
+            input_names,
+            own_inputs,
+            bones,
+            parent: None,
+            attachments: &[],
+            read_attachments,
+            read_inputs,
+            warnings,
+        }
+    }
+
+    /// The skeleton that the node works on: the avatar's, or in an attachment its own.
+    pub fn skeleton(&self) -> &'a Skeleton {
+        self.bones.skeleton()
+    }
+
+    /// In an attachment, the skeleton of the avatar that carries it.
+    pub fn parent(&self) -> Option<&'a Skeleton> {
+        self.parent.map(SkeletonPose::skeleton)
+    }
+
+    /// A bone, by its humanoid name or its node name. The error suggests the nearest name.
+    pub fn bone(&mut self, key: &str, name: &str) -> Result<BoneId, SettingError> {
+        self.bones.find(name).map_err(|reason| SettingError::new(key, reason))
+    }
+
     /// A curve to read. The user is warned if nothing is known to send it.
     pub fn curve(&mut self, key: &str, name: &str) -> Result<CurveId, SettingError> {
         let id = self.names.mention(name).map_err(|error| SettingError::new(key, format!("`{name}`: {error}")))?;

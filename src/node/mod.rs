@@ -1,10 +1,19 @@
 //! Nodes: the steps that a config chains between a tracker and the avatar.
 //!
-//! To add one, implement [`NodeType`] and [`CurveNode`], and register it in a [`Registry`].
+//! To add one, implement [`NodeType`] and either [`CurveNode`] or [`SkeletalControl`], and register it in a [`Registry`].
 
 mod build;
+mod control;
+#[cfg(test)]
+mod control_tests;
+mod copy_parent_bone;
+mod look_at;
 mod modify_curve;
 mod registry;
+mod set_bone;
+mod spring;
+mod target;
+mod two_bone_ik;
 
 use std::fmt;
 use std::time::Duration;
@@ -12,6 +21,8 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 
 pub use build::Build;
+pub(crate) use control::PoseNode;
+pub use control::{ControlPose, SkeletalControl};
 pub use registry::Registry;
 pub(crate) use registry::Shelf;
 
@@ -45,7 +56,7 @@ pub trait Node: Send {
     /// Writes one line about what the node is doing now. Text past 160 bytes is cut.
     fn debug(&self, line: &mut dyn fmt::Write) -> fmt::Result;
 
-    /// Forgets history, when a tracker reconnects.
+    /// Forgets history: when a tracker reconnects, or when a skeletal control comes back from an alpha of 0.
     fn reset(&mut self) {}
 }
 
@@ -69,6 +80,7 @@ pub struct Step<'a> {
 
 impl Step<'_> {
     /// Seconds since the node last ran: by the tracker's own clock for a curve node, where that is sane.
+    /// It can be 0 for a skeletal control.
     pub fn delta(&self) -> f32 {
         self.delta
     }

@@ -2,8 +2,11 @@
 
 use serde::Serialize;
 
+use super::control::{SHARED_SETTINGS, Weight};
 use super::modify_curve::ModifyCurve;
-use super::{Build, CurveNode, NodeType};
+use super::{
+    Build, CurveNode, NodeType, PoseNode, SkeletalControl, copy_parent_bone, look_at, set_bone, spring, two_bone_ik,
+};
 use crate::settings::{SettingError, Table};
 use crate::text;
 
@@ -11,12 +14,18 @@ use crate::text;
 #[derive(Clone)]
 pub struct Registry {
     pub(crate) curve_nodes: Shelf<dyn CurveNode>,
+    pub(crate) pose_nodes: Shelf<PoseNode>,
 }
 
 impl Default for Registry {
     fn default() -> Self {
-        let mut registry = Self { curve_nodes: Shelf::new("curve_node") };
+        let mut registry = Self { curve_nodes: Shelf::new("curve_node"), pose_nodes: Shelf::new("pose_node") };
         registry.add_curve_node::<ModifyCurve>();
+        registry.add_skeletal_control::<set_bone::SetBone>();
+        registry.add_skeletal_control::<copy_parent_bone::CopyParentBone>();
+        registry.add_skeletal_control::<two_bone_ik::TwoBoneIk>();
+        registry.add_skeletal_control::<look_at::LookAt>();
+        registry.add_skeletal_control::<spring::Spring>();
         registry
     }
 }
@@ -24,12 +33,21 @@ impl Default for Registry {
 impl Registry {
     /// Makes `T` available to `[[performer.curve_node]]`, in place of any type of the same name.
     pub fn add_curve_node<T: NodeType + CurveNode>(&mut self) -> &mut Self {
-        self.curve_nodes.add::<T>(|table, build| Ok(Box::new(T::build(table.rest()?, build)?)));
+        self.curve_nodes.add::<T>(&[], |table, build| Ok(Box::new(T::build(table.rest()?, build)?)));
+        self
+    }
+
+    /// Makes `T` available to `[[performer.pose_node]]`, and to attachments, in place of any type of the same name.
+    pub fn add_skeletal_control<T: NodeType + SkeletalControl>(&mut self) -> &mut Self {
+        self.pose_nodes.add::<T>(SHARED_SETTINGS, |table, build| {
+            let weight = Weight::read(table, build)?;
+            Ok(Box::new(PoseNode::new(Box::new(T::build(table.rest()?, build)?), weight, build)))
+        });
         self
     }
 
     pub(crate) fn descriptions(&self) -> impl Iterator<Item = &Description> {
-        self.curve_nodes.entries.iter().map(|(description, _)| description)
+        self.curve_nodes.descriptions().chain(self.pose_nodes.descriptions())
     }
 }
 
@@ -50,7 +68,7 @@ pub(crate) struct SettingDescription {
     pub description: &'static str,
 }
 
-type Maker<N> = fn(&Table<'_>, &mut Build<'_>) -> Result<Box<N>, SettingError>;
+type Maker<N> = fn(&mut Table<'_>, &mut Build<'_>) -> Result<Box<N>, SettingError>;
 
 /// The types for one section of a config.
 pub(crate) struct Shelf<N: ?Sized> {
@@ -69,14 +87,22 @@ impl<N: ?Sized> Shelf<N> {
         Self { section, entries: Vec::new() }
     }
 
-    fn add<T: NodeType>(&mut self, make: Maker<N>) {
+    fn descriptions(&self) -> impl Iterator<Item = &Description> {
+        self.entries.iter().map(|(description, _)| description)
+    }
+
+    fn add<T: NodeType>(&mut self, shared_settings: &[(&'static str, &'static str)], make: Maker<N>) {
         let description = Description {
             name: T::NAME,
             section: self.section,
             title: T::TITLE,
             description: T::DESCRIPTION,
             category: T::CATEGORY,
-            settings: T::SETTINGS.iter().map(|&(key, description)| SettingDescription { key, description }).collect(),
+            settings: T::SETTINGS
+                .iter()
+                .chain(shared_settings)
+                .map(|&(key, description)| SettingDescription { key, description })
+                .collect(),
         };
         self.entries.retain(|(earlier, _)| earlier.name != T::NAME);
         self.entries.push((description, make));

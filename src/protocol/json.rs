@@ -70,10 +70,20 @@ impl Serialize for PoseJson<'_> {
         object.serialize_entry("curves", &Object(|| pose.curves()))?;
         object.serialize_entry("expressions", &Object(|| pose.expressions()))?;
         object.serialize_entry("bones", &Object(|| bones(&pose.bones, space)))?;
-        object.serialize_entry("attachments", &Object(std::iter::empty::<(&str, ())>))?;
+        object.serialize_entry(
+            "attachments",
+            &Object(|| pose.attachments().map(|(name, bones)| (name, attachment(bones, space)))),
+        )?;
         object.serialize_entry("layers", &[(); 0])?;
         object.end()
     }
+}
+
+fn attachment(pose: &SkeletonPose, space: Space) -> impl Serialize {
+    let skeleton = pose.skeleton();
+    let bones =
+        move || skeleton.bones().map(move |bone| (skeleton.name(bone), BoneJson::from(pose.transform(bone, space))));
+    Object(move || [("bones", Object(bones))].into_iter())
 }
 
 /// The humanoid bones, and any other node that has left its rest pose.

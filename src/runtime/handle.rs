@@ -64,9 +64,10 @@ impl Handle {
             .map_err(|_| RequestError(format!("more than {MAX_WAITING_COMMANDS} commands are waiting")))
     }
 
-    pub fn pose(&self, performer: &str) -> Option<Pose> {
-        let index = lock(&self.directory).performer(performer).ok()?;
+    pub fn pose(&self, performer: &str) -> Result<Pose, RequestError> {
+        let index = lock(&self.directory).performer(performer)?;
         self.survey(Scope::Pose(index), |survey| survey.performers[index].pose.clone())
+            .ok_or_else(|| RequestError("the engine does not answer".into()))
     }
 
     /// Each node's debug text costs the evaluation thread a little, so it is made only on request.

@@ -2,11 +2,13 @@
 //!
 //! Everything is right-handed with Y up, in metres. The figure faces +Z, and +X is its left.
 
+mod edit;
 mod human;
 mod pose;
 mod transform;
 mod tree;
 
+pub use edit::{BoneEdit, EditMode, Rotation};
 pub(crate) use human::{BodySize, HumanBone, HumanPose};
 pub use pose::{SkeletonPose, Space};
 pub use transform::Transform;

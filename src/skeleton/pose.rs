@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use glam::Quat;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{BoneId, HumanBone, HumanPose, Skeleton, Transform};
 
 /// What a bone's transform is measured from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Space {
@@ -20,6 +20,16 @@ pub enum Space {
     Component,
     /// The glTF node's own local transform, in the file's axes.
     Raw,
+}
+
+impl Space {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Local => "local",
+            Self::Component => "component",
+            Self::Raw => "raw",
+        }
+    }
 }
 
 /// A transform for every bone of a [`Skeleton`]. Reading and setting never allocate.
