@@ -130,6 +130,12 @@ impl Stage {
                     {{ type = 'modify-curve', mode = 'remap-curve', values = {{ 'brow*' = 0.1 }} }},
                     {{ type = 'modify-curve', mode = 'add', from = 'osc' }},
                     {{ type = 'modify-curve', mode = 'blend', values = {{ cheekPuff = 0.5, unheardOf = 1 }} }},
+                ]
+                pose_node = [
+                    {{ type = 'set-bone', bone = 'jaw', rotation = [20, 0, 0], curve = 'jawOpen' }},
+                    {{ type = 'two-bone-ik', bone = 'rightHand', target = 'head', alpha = 0.5 }},
+                    {{ type = 'look-at', bone = 'neck', target = [1, 1, 1] }},
+                    {{ type = 'spring', bones = ['spine'], descendants = true }},
                 ]\n"
             ),
             output("json", &json),
