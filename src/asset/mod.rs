@@ -12,6 +12,7 @@ mod meta;
 mod tests;
 mod vrm;
 mod vrma;
+pub(crate) mod writer;
 
 use std::io::Read;
 use std::path::Path;

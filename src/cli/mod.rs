@@ -1,5 +1,6 @@
 //! The command line. A program with nodes of its own calls [`main`] to offer all of it.
 
+mod avatar;
 mod check;
 mod console;
 mod demo;
@@ -44,6 +45,8 @@ enum Command {
     Check(check::Arguments),
     /// Write a commented config to start from
     Init(init::Arguments),
+    /// Write the built-in humanoid as a VRM file
+    Avatar(avatar::Arguments),
     /// List the nodes and their settings
     Nodes,
     /// Decode and show whatever arrives at an address
@@ -99,6 +102,7 @@ pub fn main(registry: Registry) -> ExitCode {
         Some(Command::Demo(arguments)) => demo::run(&arguments, &registry, json),
         Some(Command::Check(arguments)) => check::run(&arguments, &registry, json),
         Some(Command::Init(arguments)) => init::run(&arguments, json),
+        Some(Command::Avatar(arguments)) => avatar::run(&arguments, json),
         Some(Command::Nodes) => nodes::run(&registry, json),
         Some(Command::Monitor(arguments)) => monitor::run(&arguments, json),
         Some(Command::Inspect(arguments)) => inspect::run(&arguments, json),
