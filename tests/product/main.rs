@@ -11,3 +11,4 @@ mod modify_curve;
 mod peers;
 mod routing;
 mod support;
+mod three_vrm;
