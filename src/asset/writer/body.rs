@@ -1,4 +1,4 @@
-//! The built-in humanoid's body: a robot with a screen for a face, and orange palms.
+//! The built-in humanoid's body: a robot with a screen for a face, and orange under its arms and hands.
 
 use glam::{Vec3, vec3};
 
@@ -21,24 +21,24 @@ pub(super) fn mesh(joint: Joints<'_>) -> Mesh {
 fn trunk(mesh: &mut Mesh, joint: Joints<'_>) {
     // The bone, the paint, the centre from the bone, the radii and the squareness.
     let pebbles = [
-        (Hips, Trim, [0.0, -0.005, 0.0], [0.14, 0.085, 0.095], 2.6),
+        (Hips, Trim, [0.0, -0.02, 0.0], [0.147, 0.082, 0.092], 2.5),
         (Spine, Suit, [0.0, 0.03, 0.0], [0.108, 0.085, 0.078], 2.6),
         (Chest, Suit, [0.0, 0.01, 0.0], [0.112, 0.085, 0.08], 2.6),
         (UpperChest, Shell, [0.0, 0.0, 0.0], [0.145, 0.135, 0.105], 2.9),
         (UpperChest, Trim, [0.0, 0.025, 0.1], [0.038, 0.038, 0.012], 2.0),
         (UpperChest, Glow, [0.0, 0.025, 0.107], [0.022, 0.022, 0.008], 2.0),
         (Neck, Trim, [0.0, 0.003, 0.0], [0.066, 0.016, 0.062], 2.2),
-        (Head, Shell, [0.0, 0.1, -0.018], [0.14, 0.12, 0.11], 3.0),
+        (Head, Shell, [0.0, 0.1, -0.011], [0.14, 0.12, 0.109], 3.0),
         (Head, Screen, [0.0, 0.095, 0.06], [0.115, 0.09, 0.042], 4.0),
         (Head, Trim, [0.135, 0.095, -0.015], [0.022, 0.05, 0.05], 2.3),
         (Head, Trim, [-0.135, 0.095, -0.015], [0.022, 0.05, 0.05], 2.3),
-        (Head, Palm, [0.0, 0.262, -0.018], [0.016, 0.016, 0.016], 2.0),
+        (Head, Palm, [0.0, 0.262, -0.011], [0.016, 0.016, 0.016], 2.0),
     ];
     for (bone, paint, centre, radii, squareness) in pebbles {
         mesh.pebble(bone, paint, joint(bone) + Vec3::from(centre), radii.into(), squareness);
     }
     mesh.limb(Neck, Suit, (joint(Neck), 0.04), (joint(Head), 0.038));
-    let antenna = |height| joint(Head) + vec3(0.0, height, -0.018);
+    let antenna = |height| joint(Head) + vec3(0.0, height, -0.011);
     mesh.limb(Head, Suit, (antenna(0.21), 0.006), (antenna(0.26), 0.004));
 }
 
@@ -48,6 +48,9 @@ fn limbs(mesh: &mut Mesh, joint: Joints<'_>, side: f32) {
     let mirror = vec3(side, 1.0, 1.0);
     let pebbles = [
         (LeftUpperArm, Trim, [0.012, 0.0, 0.0], [0.058, 0.056, 0.056], 2.0),
+        // Stripes under the arm show how each part of it is rolled.
+        (LeftUpperArm, Palm, [0.14, -0.031, 0.0], [0.065, 0.014, 0.02], 2.6),
+        (LeftLowerArm, Palm, [0.115, -0.028, 0.0], [0.065, 0.014, 0.019], 2.6),
         (LeftHand, Shell, [0.045, 0.002, 0.0], [0.044, 0.016, 0.042], 3.2),
         (LeftHand, Palm, [0.045, -0.009, 0.0], [0.037, 0.011, 0.036], 2.8),
         (LeftFoot, Trim, [0.0, -0.034, 0.025], [0.054, 0.046, 0.095], 2.8),

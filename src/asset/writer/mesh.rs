@@ -132,7 +132,7 @@ fn globe(columns: usize) -> impl Iterator<Item = Vec3> {
     let rows = (columns / 2 + 1).next_multiple_of(2);
     (0..rows * columns).map(move |index| {
         let (ring, y) = (PI * (index / columns) as f32 / (rows - 1) as f32).sin_cos();
-        let (x, z) = (TAU * (index % columns) as f32 / (columns - 1) as f32).sin_cos();
+        let (x, z) = (TAU * (index % columns % (columns - 1)) as f32 / (columns - 1) as f32).sin_cos();
         Vec3::new(ring * x, y, ring * z)
     })
 }

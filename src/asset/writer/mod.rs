@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 
 use self::glb::{Glb, Usage};
 use self::mesh::Paint;
-use super::Avatar;
+use super::{Avatar, LookAt};
 use crate::curve::builtin::{NAMES, PRESETS, SHAPES};
 use crate::skeleton::HumanBone;
 
@@ -21,7 +21,7 @@ const FACE_NODE: usize = BODY_NODE + 1;
 
 /// The file's bytes. `perfect_sync` adds the 52 ARKit expressions, and names the nodes as VRoid Studio does.
 pub(crate) fn builtin_vrm(perfect_sync: bool) -> Vec<u8> {
-    let skeleton = Avatar::builtin().skeleton;
+    let Avatar { skeleton, look_at: gaze, .. } = Avatar::builtin();
     let joint = |bone| skeleton.human(bone).map_or(Vec3::ZERO, |bone| skeleton.rest_position(bone));
     let mut nodes = Vec::from(HumanBone::ALL.map(|bone| {
         let name = if perfect_sync { vroid_name(bone) } else { bone.name().into() };
@@ -59,7 +59,7 @@ pub(crate) fn builtin_vrm(perfect_sync: bool) -> Vec<u8> {
             "meta": meta(perfect_sync),
             "humanoid": { "humanBones": Map::from_iter(bones) },
             "expressions": expressions,
-            "lookAt": look_at(between_eyes),
+            "lookAt": look_at(&gaze, between_eyes),
         } },
     });
     glb.finish(document).expect("the model is small")
@@ -96,15 +96,16 @@ fn morph(name: &str) -> Option<Vec<[f32; 3]>> {
     Some(left.into_iter().zip(right).map(|(left, right)| (Vec3::from(left) + Vec3::from(right)).into()).collect())
 }
 
-fn look_at(origin: Vec3) -> Value {
-    let range = json!({ "inputMaxValue": 35, "outputScale": 15 });
+fn look_at(gaze: &LookAt, origin: Vec3) -> Value {
+    let [inner, outer, down, up] = [&gaze.inner, &gaze.outer, &gaze.down, &gaze.up]
+        .map(|map| json!({ "inputMaxValue": map.input_max, "outputScale": map.output_scale }));
     json!({
         "type": "bone",
         "offsetFromHeadBone": origin.to_array(),
-        "rangeMapHorizontalInner": range,
-        "rangeMapHorizontalOuter": range,
-        "rangeMapVerticalDown": range,
-        "rangeMapVerticalUp": range,
+        "rangeMapHorizontalInner": inner,
+        "rangeMapHorizontalOuter": outer,
+        "rangeMapVerticalDown": down,
+        "rangeMapVerticalUp": up,
     })
 }
 
