@@ -85,6 +85,48 @@ fn an_unusable_file_names_its_cause() {
 }
 
 #[test]
+fn the_quirks_of_real_files_load() {
+    let mut document = model(true);
+    document["extensionUsed"] = json!(["VRMC_materials_mtoon"]);
+    document["meshes"] = json!([{}, {"primitives": [{"targets": [{}]}, {"targets": []}]}]);
+    document["nodes"].as_array_mut().unwrap().extend([json!({"name": "", "mesh": 1}), json!({"name": "head"})]);
+    let vrm = &mut document["extensions"]["VRM"];
+    let extra = [json!({"bone": "jaw", "node": -1}), json!({"bone": "head", "node": 15.0})];
+    vrm["humanoid"]["humanBones"].as_array_mut().unwrap().extend(extra);
+    vrm["meta"] = json!({"texture": -1, "title": "みく"});
+    vrm["materialProperties"] = json!([{}]);
+    vrm["firstPerson"] = json!({"firstPersonBone": -1, "lookAtVerticalUp": {"xRange": 0, "yRange": 0, "curve": [1]}});
+    let clip =
+        |preset, mesh, index| json!({"presetName": preset, "binds": [{"mesh": mesh, "index": index, "weight": 100}]});
+    vrm["blendShapeMaster"]["blendShapeGroups"] =
+        json!([clip("a", 1, 0), clip("a", 0, 0), clip("i", 0, 0), clip("u", 1, -1)]);
+    let avatar = parse(&glb(&document)).unwrap();
+    let bound: Vec<_> = avatar.expressions.iter().map(|expression| (&*expression.name, expression.is_bound)).collect();
+    assert_eq!(bound, [("aa", true), ("ih", false), ("ou", false)]);
+    assert_eq!((avatar.meta.name.as_deref(), avatar.look_at.up.map(30.0)), (Some("みく"), 0.0));
+    assert_eq!(avatar.warnings.len(), 3, "{:?}", avatar.warnings);
+
+    let mut document = model(false);
+    document["nodes"].as_array_mut().unwrap().extend([json!({}), json!({})]);
+    let bones = &mut document["extensions"]["VRMC_vrm"]["humanoid"]["humanBones"];
+    (bones["leftThumbProximal"], bones["leftThumbIntermediate"]) = (json!({"node": 15}), json!({"node": 16}));
+    let skeleton = parse(&glb(&document)).unwrap().skeleton;
+    assert_eq!(skeleton.node_name(skeleton.human(HumanBone::LeftThumbMetacarpal).unwrap()), "node15");
+}
+
+#[test]
+fn a_legacy_gaze_curve_is_a_hermite_spline() {
+    // With these tangents the spline is t², and then t² + 0.1.
+    let map = |start: f32| json!({"xRange": 40, "yRange": 2, "curve": [0, start, 0, 0, 1, 1.0 + start, 2, 2]});
+    let look_at =
+        LookAt::read(&json!({"firstPerson": {"lookAtVerticalUp": map(0.0), "lookAtVerticalDown": map(0.1)}}), true);
+    for (found, expected) in [(look_at.up.map(20.0), 0.5), (look_at.up.map(99.0), 2.0), (look_at.down.map(20.0), 0.7)] {
+        assert!((found - expected).abs() < 1e-6, "{found}");
+    }
+    assert!(look_at.down.map(0.01) < 0.01, "the eyes jump at the centre");
+}
+
+#[test]
 fn a_flood_of_flaws_is_summed_up() {
     let warnings = parse(&edited("/nodes/14/children", json!(vec![99; 1000]))).unwrap().warnings;
     assert_eq!((warnings.len(), warnings[20].as_str()), (21, "and 980 more flaws"));
