@@ -241,6 +241,7 @@ impl Performer {
             .iter()
             .for_each(|id| pose.curves.set(id, base_curves.value(id)));
         pose.curves.overlay(&self.held_curves);
+        self.plan.face.held = self.held_curves.present();
 
         let mut human = base.clone();
         human.overlay(&shown.body, &self.plan.avatar.skeleton);

@@ -53,3 +53,18 @@ fn real_models_are_described_as_their_sources_describe_them() {
     assert_eq!(real("minimal.vrm")["missing_bones"].as_array().unwrap().len(), 55 - 17);
     assert!(has(&real("VRMC_vrm_expressions_isBinary_Overrides.vrm")["expressions"]["bound"], "happy"));
 }
+
+#[test]
+#[ignore = "needs FACEWIRE_TEST_DATA"]
+fn a_clip_is_described_whatever_its_name() {
+    let folder = Folder::new();
+    let text = std::fs::read_to_string(data("motion/mocopi-mobile-arm-raise-turn.bvh")).unwrap();
+    let header = |key| text.lines().find_map(|line| line.strip_prefix(key)).unwrap().trim().parse::<f64>().unwrap();
+    for name in ["wave.BVH", "wave.txt"] {
+        folder.write(name, &text);
+        let report = inspect(&folder, name);
+        let seconds = (header("Frames:") - 1.0) * header("Frame Time:");
+        assert!((report["duration"].as_f64().unwrap() - seconds).abs() < 1e-3, "{report}");
+        assert_eq!(report["bones"][0], "hips");
+    }
+}

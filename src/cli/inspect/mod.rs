@@ -1,11 +1,13 @@
 //! `facewire inspect`: one file a kind of thing that it describes.
 
 mod avatar;
+mod clip;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Failure, Outcome, console};
-use crate::asset::Avatar;
+use crate::asset::{AssetError, Avatar, Clip};
+use crate::curve::CurveNames;
 use crate::text::Printable;
 
 const LABEL_WIDTH: usize = 28;
@@ -13,7 +15,7 @@ const LINE_WIDTH: usize = 100;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// An avatar (.vrm)
+    /// An avatar (.vrm) or a clip (.vrma, .bvh)
     file: PathBuf,
 }
 
@@ -25,14 +27,24 @@ struct Report {
 }
 
 pub(super) fn run(Arguments { file }: &Arguments, json: bool) -> Outcome {
-    let report = Avatar::load(file).map(|avatar| avatar::describe(&avatar));
-    let report = report.map_err(|error| Failure::Run(error.to_string()))?;
+    let report = describe(file).map_err(|error| Failure::Run(error.to_string()))?;
     if json {
         console::print_json(&report.json);
     } else {
         report.lines.iter().for_each(|(label, text)| print_wrapped(label, text));
     }
     Ok(())
+}
+
+/// The extension says what to try first, and whose error to show. A misnamed file is still described.
+fn describe(file: &Path) -> Result<Report, AssetError> {
+    let names = CurveNames::default();
+    let avatar = || Avatar::load(file).map(|avatar| avatar::describe(&avatar));
+    let clip = || Clip::load(file, &names).map(|clip| clip::describe(&clip, &names));
+    match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("vrma" | "bvh") => clip().or_else(|error| avatar().map_err(|_| error)),
+        _ => avatar().or_else(|error| clip().map_err(|_| error)),
+    }
 }
 
 /// Breaks a long list after its commas.
