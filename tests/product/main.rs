@@ -1,6 +1,7 @@
 //! The built program, used from outside: through its command line, its files and loopback sockets.
 
 mod bad_input;
+mod body;
 mod bones;
 mod capture;
 mod commands;

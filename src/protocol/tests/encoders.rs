@@ -202,3 +202,31 @@ fn bad_settings_are_refused() {
         assert!(built.is_err_and(|error| error.message.contains(cause)), "{settings}");
     }
 }
+
+#[test]
+fn vmc_leaves_overrides_to_the_receiver_unless_told() {
+    let mut pose = pose();
+    pose.expressions[0].weight = 0.125;
+    for (settings, expected) in [("", 0.5), ("overrides = 'bridge'", 0.125)] {
+        let sent = messages(&sent("vmc", settings, &pose), true);
+        assert!(sent.iter().any(|message| message.args == ["A".into(), OscType::Float(expected)]), "{settings}");
+    }
+}
+
+#[test]
+fn vmc_sends_an_attachment_as_a_stream_of_its_own() {
+    use crate::skeleton::{FileNode, HumanBone, Skeleton, Transform};
+    let node =
+        |name: &str, parent, human| FileNode { name: name.into(), parent, rest: Transform::at(glam::Vec3::X), human };
+    let nodes = vec![node("brim", None, None), node("J_Head", Some(0), Some(HumanBone::Head))];
+    let bones = SkeletonPose::new(Skeleton::new(nodes, false).unwrap().0.into());
+    let mut pose = pose();
+    pose.attachments.push(crate::frame::AttachmentPose { name: "hat".into(), bones });
+    let sent = messages(&sent("vmc", "attachment = 'hat'", &pose), true);
+    let named: Vec<_> =
+        sent.iter().filter(|message| message.args.len() > 1).map(|message| &message.args[..2]).collect();
+    assert_eq!(
+        named,
+        [("root", 0.0), ("brim", -1.0), ("Head", -1.0)].map(|(name, x)| [name.into(), OscType::Float(x)])
+    );
+}
