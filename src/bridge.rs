@@ -6,6 +6,7 @@ use crate::config::Config;
 use crate::control::Control;
 use crate::engine::{Request, RequestError};
 use crate::frame::Pose;
+use crate::node::layers::Cause;
 use crate::runtime::{BridgeError, BusyPort, Runtime};
 
 /// Runs a config on threads of its own, until it is dropped. It logs through `tracing`.
@@ -42,7 +43,7 @@ impl Bridge {
 
     /// Steers a performer. The change shows in its next pose.
     pub fn request(&self, performer: &str, request: &Request) -> Result<(), RequestError> {
-        self.runtime.handle.request(performer, request)
+        self.runtime.handle.request(performer, request, Cause::Library)
     }
 
     /// A copy of the named performer's latest pose.

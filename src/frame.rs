@@ -3,6 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use arrayvec::{ArrayString, ArrayVec};
+use serde::Serialize;
+
 use crate::curve::{CurveId, CurveNames, CurveSet, builtin};
 use crate::skeleton::{HumanPose, SkeletonPose};
 use crate::time::{Timecode, Timestamp};
@@ -65,6 +68,41 @@ pub(crate) struct ExpressionWeight {
     pub input: f32,
 }
 
+/// The name of a reaction, a tag or a notify, which can be copied without allocating.
+pub(crate) type Name = ArrayString<64>;
+
+pub(crate) const MAX_LAYERS: usize = 48;
+const MAX_NOTIFIES: usize = 16;
+
+/// One playing layer.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct LayerState {
+    pub name: Name,
+    pub tag: Name,
+    /// Seconds into its clip.
+    pub time: f32,
+    /// With the fade.
+    pub weight: f32,
+    pub state: FadeState,
+    #[serde(skip)]
+    pub fade: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum FadeState {
+    FadingIn,
+    Playing,
+    FadingOut,
+}
+
+/// A named moment of a clip, which a layer has passed since the last pose.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Notify {
+    pub name: Name,
+    pub reaction: Name,
+}
+
 /// A child skeleton that a performer carries.
 #[derive(Clone, Debug)]
 pub(crate) struct AttachmentPose {
@@ -92,14 +130,24 @@ pub struct Pose {
     pub(crate) expressions: Vec<ExpressionWeight>,
     pub(crate) bones: SkeletonPose,
     pub(crate) attachments: Vec<AttachmentPose>,
+    /// Bottom to top.
+    pub(crate) layers: Box<ArrayVec<LayerState, MAX_LAYERS>>,
+    pub(crate) notifies: Box<ArrayVec<Notify, MAX_NOTIFIES>>,
 }
 
 impl Pose {
-    /// Like `clone`, without allocating, for a pose of the same performer.
-    pub(crate) fn copy_from(&mut self, other: &Self) {
+    /// Takes all that does not depend on the avatar.
+    pub(crate) fn carry_on_from(&mut self, other: &Self) {
         (self.frame, self.time, self.timecode, self.tracking) =
             (other.frame, other.time, other.timecode, other.tracking);
         self.curves.copy_from(&other.curves);
+        self.layers.clone_from(&other.layers);
+        self.notifies.clone_from(&other.notifies);
+    }
+
+    /// Like `clone`, without allocating, for a pose of the same performer.
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        self.carry_on_from(other);
         self.expressions
             .iter_mut()
             .zip(&other.expressions)
@@ -143,6 +191,11 @@ impl Pose {
     /// The avatar's bones.
     pub fn bones(&self) -> &SkeletonPose {
         &self.bones
+    }
+
+    /// The name and the faded weight of each playing reaction, bottom to top.
+    pub fn layers(&self) -> impl Iterator<Item = (&str, f32)> {
+        self.layers.iter().map(|layer| (layer.name.as_str(), layer.weight))
     }
 
     /// Each attachment's name and bones. Their component space is the avatar's.

@@ -23,7 +23,7 @@ pub use asset::{AssetError, Avatar};
 pub use bridge::Bridge;
 pub use config::{Config, ConfigError};
 pub use curve::{CurveId, CurveNames, CurveSelection, CurveSet};
-pub use engine::{Request, RequestError};
+pub use engine::{PushOptions, Request, RequestError};
 pub use frame::{Frame, Pose};
 pub use glam;
 pub use node::{Build, ControlPose, CurveNode, InputId, Node, NodeType, Registry, SkeletalControl, Step};

@@ -1,6 +1,7 @@
 //! One table of a config, read key by key, with errors that know where they are.
 
 use std::fmt;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::{Range, RangeInclusive};
 
 use serde::de::DeserializeOwned;
@@ -62,6 +63,11 @@ fn plain_words(message: &str) -> String {
     words.iter().fold(message.into(), |message, (jargon, plain)| message.replace(jargon, plain))
 }
 
+/// Tells whether something changed between two loads in one process.
+pub(crate) fn fingerprint(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
 /// Checks a number against its limits, which NaN never meets.
 pub(crate) fn within<T>(key: &str, value: T, limits: RangeInclusive<T>) -> Result<T, SettingError>
 where
@@ -85,6 +91,14 @@ impl<'a> Table<'a> {
     pub fn parse(source: &'a str) -> Result<Self, SettingError> {
         let root = DeTable::parse(source).map_err(|error| SettingError::from_toml(&error, &[]))?;
         Ok(Self { span: 0..0, entries: root.into_inner(), taken: Vec::new() })
+    }
+
+    /// Equal for tables that say the same, however they are laid out.
+    pub fn fingerprint(&self) -> u64 {
+        let whole = Self { taken: Vec::new(), ..self.clone() };
+        let mut values = whole.rest::<serde_json::Value>().unwrap_or_default();
+        values.sort_all_objects();
+        fingerprint(values.to_string())
     }
 
     pub fn has(&self, key: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Avatars: VRM files, and the humanoid that is built in.
 
 mod attachment;
+mod builtin_clips;
 mod bvh;
 mod clip;
 mod expression;
@@ -19,6 +20,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use attachment::load_attachment;
+pub(crate) use builtin_clips::{BUILTIN_CLIPS, Manner, builtin_clip};
 pub(crate) use clip::Clip;
 pub(crate) use expression::{Expression, Override};
 pub(crate) use look_at::LookAt;

@@ -13,6 +13,9 @@ impl Loader<'_> {
         match performer.optional::<String>("base")?.as_deref() {
             None | Some("relaxed") => Ok(Base::relaxed(&avatar.skeleton)),
             Some("t-pose") => Ok(Base::t_pose(&avatar.skeleton)),
+            Some(name) if name.starts_with("builtin:") => {
+                Ok(Base::looping(self.any_clip(performer, "base", name)?.0, &avatar.skeleton))
+            }
             Some(path) if path.contains(['.', '/', '\\']) || self.path("base", path)?.is_file() => {
                 Ok(Base::looping(self.clip(performer, "base", path)?, &avatar.skeleton))
             }

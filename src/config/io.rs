@@ -56,7 +56,7 @@ impl Loader<'_> {
             return Err(SettingError::new("subject", format!("{} has no subjects", protocol.name))
                 .with_help("give each sender a port of its own"));
         }
-        let plan = InputPlan { mirror: table.optional("mirror")?.unwrap_or(false) };
+        let plan = InputPlan { name: name.clone(), mirror: table.optional("mirror")?.unwrap_or(false) };
         let avatar = table.has("avatar").then(|| self.avatar(table)).transpose()?;
         let mut decoder = (protocol.build)(table, &InputContext { names: &self.names })?;
         if let Some(avatar) = avatar {

@@ -7,6 +7,7 @@ mod error;
 mod io;
 mod performer;
 pub(crate) mod presets;
+mod reaction;
 mod rig;
 #[cfg(test)]
 mod tests;
@@ -64,6 +65,7 @@ impl Config {
             warnings: Vec::new(),
             avatars: Vec::new(),
             clips: Vec::new(),
+            builtin_clips: Vec::new(),
             used_inputs: Vec::new(),
         };
         let (inputs, engine, outputs, control) = loader.load(&source.text).map_err(|error| source.error(error))?;
@@ -81,6 +83,7 @@ struct Loader<'a> {
     /// Performers with the same file share one avatar.
     avatars: Vec<(Option<PathBuf>, std::sync::Arc<crate::asset::Avatar>)>,
     clips: Vec<(PathBuf, std::sync::Arc<crate::asset::Clip>)>,
+    builtin_clips: Vec<(String, std::sync::Arc<crate::asset::Clip>, crate::asset::Manner)>,
 }
 
 impl Loader<'_> {

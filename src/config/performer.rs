@@ -8,7 +8,7 @@ use crate::asset::{Avatar, load_attachment};
 use crate::engine::{Attachment, Performer, PerformerPlan, Posing, Slot};
 use crate::frame::AttachmentPose;
 use crate::node::{Build, InputId, Shelf};
-use crate::settings::{SettingError, Table, within};
+use crate::settings::{SettingError, Table, fingerprint, within};
 use crate::skeleton::SkeletonPose;
 use crate::time::Rate;
 
@@ -32,7 +32,9 @@ impl Loader<'_> {
         let base = self.base(table, &avatar)?;
         let names = self.names.clone();
         let bones = SkeletonPose::new(avatar.skeleton.clone());
-        let build = || Build::new(&names, input_names, &inputs, &bones);
+        let stack = self.reactions(table, Build::new(&names, input_names, &inputs, &bones))?;
+        let tags: Vec<_> = stack.reactions().iter().map(|reaction| reaction.tag).collect();
+        let build = || Build { tags: &tags, ..Build::new(&names, input_names, &inputs, &bones) };
         self.used_inputs.extend(&inputs);
         let curve_nodes = self.nodes(table, &self.registry.curve_nodes, build())?;
         let mut attachments = Vec::new();
@@ -43,7 +45,8 @@ impl Loader<'_> {
         let pose_nodes = self.nodes(table, &self.registry.pose_nodes, Build { attachments: &at_rest, ..build() })?;
         let plan = PerformerPlan {
             curve_nodes,
-            posing: Posing::new(pose_nodes, attachments),
+            posing: Posing::new(stack, pose_nodes, attachments)
+                .map_err(|reason| SettingError::new("pose_node", reason))?,
             rate: rate(table, "rate")?,
             idle_rate: rate(table, "idle_rate")?.unwrap_or(Rate::SIXTY),
             hold: Duration::from_secs_f64(within(
@@ -113,8 +116,14 @@ impl Loader<'_> {
         let slot = |mut table| {
             let (kind, node) = located(&mut table, |table| shelf.make(table, &mut build))?;
             self.warnings.extend(build.warnings.drain(..).map(|warning| table.locate(warning)));
+            // A node holds ids, which mean the same only among the same inputs and skeletons.
+            let carried = build.attachments.iter().map(|attachment| &attachment.bones);
+            let skeletons =
+                [build.bones].into_iter().chain(build.parent).chain(carried).filter(|_| shelf.section != "curve_node");
+            let skeletons: Vec<u64> = skeletons.map(|bones| bones.skeleton().fingerprint).collect();
+            let fingerprint = Some(fingerprint((table.fingerprint(), &build.read_inputs, skeletons)));
             self.used_inputs.append(&mut build.read_inputs);
-            Ok(Slot { kind, node })
+            Ok(Slot { kind, fingerprint, node })
         };
         performer.tables(shelf.section, MAX_NODES)?.into_iter().map(slot).collect()
     }

@@ -23,7 +23,13 @@ impl Loader<'_> {
         performer: &mut Table<'_>,
         avatar: &Avatar,
     ) -> Result<(FaceRig, HeadRig), SettingError> {
-        let mut face = FaceRig::new(avatar, &self.names, &located(&mut performer.table("gaze")?, gaze)?);
+        let mut gaze_table = performer.table("gaze")?;
+        let settings = located(&mut gaze_table, gaze)?;
+        let mut face = FaceRig::new(avatar, &self.names, &settings);
+        if let Some(lack) = settings.mode.and_then(|mode| face.lacks_for(mode, avatar)) {
+            let warning = SettingError::new("mode", format!("the avatar has no {lack}"));
+            self.warnings.push(gaze_table.locate(warning.with_help("leave `mode` out, to use what it has")));
+        }
         located(&mut performer.table("expressions")?, |table| self.expressions(table, avatar, &mut face))?;
         Ok((face, located(&mut performer.table("head")?, head)?))
     }

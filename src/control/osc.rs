@@ -67,5 +67,5 @@ fn obey(message: &OscMessage, handle: &Handle, reply: &mut dyn FnMut(&[u8])) -> 
             ));
         }
     };
-    handle.request(performer, &request).map_err(|error| error.0)
+    handle.request(performer, &request, crate::node::layers::Cause::Osc).map_err(|error| error.0)
 }

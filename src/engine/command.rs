@@ -2,9 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
 use super::posing::MAX_HELD_BONES;
 use super::{Engine, Performer};
 use crate::curve::{CurveId, CurveNames, MAX_VALUE, NameQuota};
+use crate::frame::Name;
+use crate::node::layers::{BoneMask, Branch, Cause, Push};
 use crate::skeleton::{BoneEdit, BoneId, SkeletonPose};
 use crate::text::{self, Printable};
 
@@ -36,6 +40,40 @@ pub enum Request {
         /// The bone.
         name: String,
     },
+    /// Plays a reaction on top of the stack.
+    Push {
+        /// The reaction's name.
+        name: String,
+        /// What differs from the config, for this push alone.
+        options: PushOptions,
+    },
+    /// Fades layers out.
+    Pop {
+        /// A tag, or the name of a reaction that has it. None pops the top layer.
+        tag: Option<String>,
+    },
+    /// Pops a reaction if it is playing, and pushes it if not.
+    Toggle {
+        /// The reaction's name.
+        name: String,
+    },
+}
+
+/// What one push changes of its reaction. Each field means what the config's key does.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct PushOptions {
+    /// From 0 to 1.
+    pub weight: Option<f32>,
+    /// Seconds.
+    pub fade_in: Option<f32>,
+    /// Seconds.
+    pub fade_out: Option<f32>,
+    /// From 0.01 to 100.
+    pub play_rate: Option<f32>,
+    /// Branches to move; `!name` leaves one out.
+    pub bones: Option<Vec<String>>,
 }
 
 /// Why a [`Request`] changed nothing.
@@ -47,12 +85,16 @@ pub struct RequestError(pub(crate) String);
 pub(crate) struct Command {
     pub performer: usize,
     pub action: Action,
+    pub cause: Cause,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Action {
     HoldCurve(CurveId, Option<f32>),
     HoldBone(BoneId, Option<BoneEdit>),
+    Push(Push),
+    Pop(Option<Name>),
+    Toggle(Push),
 }
 
 /// One engine's names, kept off its thread.
@@ -66,16 +108,68 @@ struct Entry {
     name: String,
     bones: SkeletonPose,
     held_bones: BTreeSet<BoneId>,
+    /// Each one's name, tag and usual push.
+    reactions: Vec<(Name, Name, Push)>,
+}
+
+impl Entry {
+    fn push(&self, name: &str, options: &PushOptions) -> Result<Push, RequestError> {
+        let &(.., usual) = self.reactions.iter().find(|(other, ..)| other.as_str() == name).ok_or_else(|| {
+            let advice = text::suggest(name, self.reactions.iter().map(|(name, ..)| name.as_str()));
+            RequestError(format!("there is no reaction `{name}`; {advice}"))
+        })?;
+        let mask = |names: &Vec<String>| {
+            BoneMask::from_branches(&names.iter().cloned().map(Branch::Name).collect::<Vec<_>>(), &self.bones)
+        };
+        let push = Push {
+            weight: options.weight.unwrap_or(usual.weight),
+            fade_in: options.fade_in.unwrap_or(usual.fade_in),
+            fade_out: options.fade_out.unwrap_or(usual.fade_out),
+            play_rate: options.play_rate.unwrap_or(usual.play_rate),
+            bones: options.bones.as_ref().map_or(Ok(usual.bones), mask).map_err(RequestError)?,
+            ..usual
+        };
+        push.checked().map_err(|error| RequestError(error.message))
+    }
+
+    fn tag(&self, word: &str) -> Result<Name, RequestError> {
+        let tags = self.reactions.iter().map(|(_, tag, _)| tag);
+        let of_reaction = self.reactions.iter().filter(|(name, ..)| name.as_str() == word).map(|(_, tag, _)| tag);
+        tags.clone().filter(|tag| tag.as_str() == word).chain(of_reaction).next().copied().ok_or_else(|| {
+            RequestError(format!("there is no tag `{word}`; {}", text::suggest(word, tags.map(Name::as_str))))
+        })
+    }
 }
 
 impl Directory {
     pub fn new(engine: &Engine) -> Self {
         let entry = |performer: &Performer| {
             let pose = performer.pose();
-            Entry { name: pose.performer.clone(), bones: pose.bones.clone(), held_bones: BTreeSet::new() }
+            Entry {
+                name: pose.performer.clone(),
+                bones: pose.bones.clone(),
+                held_bones: BTreeSet::new(),
+                reactions: performer
+                    .reactions()
+                    .iter()
+                    .map(|reaction| (reaction.name, reaction.tag, reaction.push))
+                    .collect(),
+            }
         };
         let performers = engine.performers.iter().map(entry).collect();
         Self { names: engine.names.clone(), quota: NameQuota::new(&engine.names), performers }
+    }
+
+    /// Remembers what `Engine::adopt` keeps.
+    pub fn adopt(&mut self, old: &Self) {
+        for entry in &mut self.performers {
+            let skeleton = entry.bones.skeleton().fingerprint;
+            let namesake = old
+                .performers
+                .iter()
+                .find(|old| old.name == entry.name && old.bones.skeleton().fingerprint == skeleton);
+            entry.held_bones = namesake.map(|old| old.held_bones.clone()).unwrap_or_default();
+        }
     }
 
     pub fn performer(&self, name: &str) -> Result<usize, RequestError> {
@@ -85,10 +179,13 @@ impl Directory {
         })
     }
 
-    pub fn resolve(&mut self, performer: &str, request: &Request) -> Result<Command, RequestError> {
+    pub fn resolve(&mut self, performer: &str, request: &Request, cause: Cause) -> Result<Command, RequestError> {
         let performer = self.performer(performer)?;
         let entry = &mut self.performers[performer];
         let action = match request {
+            Request::Push { name, options } => Action::Push(entry.push(name, options)?),
+            Request::Toggle { name } => Action::Toggle(entry.push(name, &PushOptions::default())?),
+            Request::Pop { tag } => Action::Pop(tag.as_ref().map(|tag| entry.tag(tag)).transpose()?),
             Request::SetBone { name, edit } => {
                 let bone = entry.bones.find(name).map_err(RequestError)?;
                 edit.check().map_err(|(_, reason)| RequestError(format!("`{name}`: {reason}")))?;
@@ -121,6 +218,6 @@ impl Directory {
                 Action::HoldCurve(id, None)
             }
         };
-        Ok(Command { performer, action })
+        Ok(Command { performer, action, cause })
     }
 }

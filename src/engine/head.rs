@@ -30,7 +30,9 @@ impl HeadRig {
         let angles = Vec3::from(HEAD_ANGLES.map(|id| curves.value(id)));
         // Live Link Face sends exact zeros while its head rotation is switched off.
         if angles != Vec3::ZERO {
-            self.share_out(angles, pose, tracked_body);
+            let shaped = self.shape(angles);
+            HEAD_ANGLES.into_iter().zip(shaped.to_array()).for_each(|(id, angle)| curves.set(id, angle));
+            self.share_out(shaped, pose, tracked_body);
         } else if tracked_body.has(Head) || tracked_body.has(Neck) {
             let spine = [Spine, Chest, UpperChest, Neck, Head];
             builtin::set_head_rotation(curves, spine.into_iter().map(|bone| pose.rotation(bone)).product());
@@ -40,14 +42,23 @@ impl HeadRig {
         }
     }
 
-    fn share_out(&self, angles: Vec3, pose: &mut HumanPose, tracked_body: &HumanPose) {
+    fn shape(&self, angles: Vec3) -> Vec3 {
         use std::f32::consts::{PI, TAU};
         // A tracker may say 350° for −10°.
         let angles = angles.map(|angle| if angle.abs() > PI { (angle + PI).rem_euclid(TAU) - PI } else { angle });
-        let Vec3 { x: yaw, y: pitch, z: roll } = (angles * self.gain).clamp(-self.limits, self.limits);
-        let rotation = Quat::from_euler(EulerRot::YXZ, yaw, pitch, roll);
+        (angles * self.gain).clamp(-self.limits, self.limits)
+    }
+
+    fn share_out(&self, angles: Vec3, pose: &mut HumanPose, tracked_body: &HumanPose) {
+        let mut rotation = Quat::from_euler(EulerRot::YXZ, angles.x, angles.y, angles.z);
+        let mut shares = self.shares;
+        // A camera has seen a tracked torso's turn in the head already, and that torso carries tracked arms.
+        if [Spine, Chest, UpperChest].into_iter().any(|bone| tracked_body.has(bone)) {
+            rotation = (pose.rotation(Spine) * pose.rotation(Chest) * pose.rotation(UpperChest)).conjugate() * rotation;
+            shares = [0.0, 0.0, 1.0 - shares[3], shares[3]];
+        }
         let turn = if rotation.w < 0.0 { -rotation } else { rotation }.to_scaled_axis();
-        for (bone, share) in [Spine, Chest, Neck, Head].into_iter().zip(self.shares) {
+        for (bone, share) in [Spine, Chest, Neck, Head].into_iter().zip(shares) {
             let is_replaced = matches!(bone, Neck | Head) && tracked_body.has(bone);
             if is_replaced || share != 0.0 {
                 let below = if is_replaced { Quat::IDENTITY } else { pose.rotation(bone) };

@@ -15,7 +15,7 @@ use std::time::Duration;
 
 pub(crate) use base::Base;
 pub(crate) use command::{Action, Command, Directory};
-pub use command::{Request, RequestError};
+pub use command::{PushOptions, Request, RequestError};
 pub(crate) use face::{FaceRig, GazeMode, GazeSettings, Rule};
 pub(crate) use head::HeadRig;
 pub(crate) use loss::OnLoss;
@@ -23,17 +23,20 @@ pub(crate) use performer::{Performer, PerformerPlan, Slot};
 pub(crate) use posing::{Attachment, Posing};
 
 use crate::curve::CurveNames;
-use crate::frame::{Frame, Latest, Pose};
+use crate::frame::{Frame, Latest, Name, Pose};
 use crate::node::InputId;
+use crate::node::layers::Event;
 use crate::time::Timestamp;
 
 /// Takes what the engine makes.
 pub(crate) trait Outlet {
     fn pose(&mut self, performer: usize, pose: &Pose);
+    fn event(&mut self, _performer: Name, _event: Event) {}
 }
 
 /// What the engine needs to know of an input.
 pub(crate) struct InputPlan {
+    pub name: String,
     pub mirror: bool,
 }
 
@@ -82,9 +85,8 @@ impl Engine {
         }
         for &index in &self.inputs[input].performers {
             let performer = &mut self.performers[index];
-            if performer.frame(InputId(input), frame, &self.latest) {
-                out.pose(index, performer.pose());
-            }
+            let has_pose = performer.frame(InputId(input), frame, &self.latest);
+            publish(index, performer, has_pose, out);
             self.deadlines[index] = performer.deadline();
         }
     }
@@ -92,7 +94,27 @@ impl Engine {
     /// It shows in the performer's next pose.
     pub fn command(&mut self, command: Command, now: Timestamp, out: &mut dyn Outlet) {
         self.tick_until(command.performer, now, out);
-        self.performers[command.performer].act(command.action, now);
+        self.performers[command.performer].act(command.action, command.cause, now);
+        publish(command.performer, &mut self.performers[command.performer], false, out);
+    }
+
+    /// Takes over from the engine of an earlier config: inputs and performers by name, nodes by their settings.
+    /// It neither allocates nor frees, so it can run on the evaluation thread.
+    pub fn adopt(&mut self, old: &mut Self, now: Timestamp) {
+        self.catch_up = old.catch_up;
+        let successor = |InputId(index)| {
+            find(&self.inputs, index, |input| input.plan.name == old.inputs[index].plan.name).map(InputId)
+        };
+        for (index, latest) in old.latest.iter_mut().enumerate() {
+            successor(InputId(index)).into_iter().for_each(|input| std::mem::swap(&mut self.latest[input.0], latest));
+        }
+        for (index, performer) in self.performers.iter_mut().enumerate() {
+            match find(&old.performers, index, |old| old.pose().performer == performer.pose().performer) {
+                Some(namesake) => performer.adopt(&mut old.performers[namesake], successor),
+                None => performer.skip_ticks_before(now),
+            }
+            self.deadlines[index] = performer.deadline();
+        }
     }
 
     /// When `advance` next has work.
@@ -110,8 +132,9 @@ impl Engine {
             let performer = &mut self.performers[index];
             if now.since(self.deadlines[index]) > self.catch_up {
                 performer.skip_ticks_before(now);
-            } else if performer.tick(&self.latest) {
-                out.pose(index, performer.pose());
+            } else {
+                let has_pose = performer.tick(&self.latest);
+                publish(index, performer, has_pose, out);
             }
             self.deadlines[index] = performer.deadline();
         }
@@ -128,4 +151,17 @@ impl Engine {
             latest.body.copy_from(&frame.body);
         }
     }
+}
+
+fn publish(index: usize, performer: &mut Performer, has_pose: bool, out: &mut dyn Outlet) {
+    if has_pose {
+        out.pose(index, performer.pose());
+    }
+    let name = Name::from(&performer.pose().performer).unwrap_or_default();
+    performer.take_events().for_each(|event| out.event(name, event));
+}
+
+/// Looks at the likely place first, since most things stay where they were.
+fn find<T>(items: &[T], likely: usize, is_it: impl Fn(&T) -> bool) -> Option<usize> {
+    items.get(likely).is_some_and(&is_it).then_some(likely).or_else(|| items.iter().position(is_it))
 }

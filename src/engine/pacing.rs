@@ -40,6 +40,13 @@ impl Grid {
         }
     }
 
+    /// Goes on at this rate, even if the next tick was far off.
+    pub fn start_by(&mut self, now: Timestamp, rate: Rate) {
+        if rate != self.rate || self.next > now + rate.start_of(2) {
+            *self = Self::after(now, rate);
+        }
+    }
+
     pub fn skip_to(&mut self, now: Timestamp) {
         self.go_to((now.since(self.origin).as_secs_f64() * self.rate.hertz()) as u64 + 1);
     }
@@ -64,6 +71,10 @@ impl Default for FrameClock {
 }
 
 impl FrameClock {
+    pub fn renumbered(self, successor: impl Fn(InputId) -> Option<InputId>) -> Self {
+        Self { last: self.last.and_then(|(input, arrival, source)| Some((successor(input)?, arrival, source))), ..self }
+    }
+
     /// Seconds since the last frame: by the sender's clock where that is sane, else the mean gap between arrivals.
     pub fn step(&mut self, input: InputId, frame: &Frame) -> f32 {
         let last = self.last.replace((input, frame.time, frame.source_time));

@@ -49,7 +49,7 @@ impl Rig {
     }
 
     pub fn request(&mut self, seconds: f64, request: &Request) -> Result<(), RequestError> {
-        let command = Directory::new(&self.engine).resolve("main", request)?;
+        let command = Directory::new(&self.engine).resolve("main", request, crate::node::layers::Cause::Library)?;
         self.engine.command(command, at(seconds), &mut self.poses);
         Ok(())
     }
@@ -210,4 +210,14 @@ fn ticks_slow_to_the_idle_rate_until_something_happens() {
     rig.request(3.0, &Request::ReleaseCurve { name: "happy".into() }).unwrap();
     rig.advance(3.2);
     assert_eq!(step(&rig), 60.0);
+}
+
+#[test]
+fn a_tracked_torso_is_neither_counted_twice_nor_moved_by_the_head() {
+    let mut rig = Rig::new("");
+    let mut frame = rig.frame(0.0, &[("headYaw", 0.5)]);
+    frame.body.set(HumanBone::Spine, Quat::from_rotation_y(0.3));
+    rig.feed(0, &frame);
+    assert_turn(rig.rotation("head", Space::Component), Quat::from_rotation_y(0.5));
+    assert_turn(rig.rotation("upperChest", Space::Component), Quat::from_rotation_y(0.3));
 }

@@ -2,7 +2,7 @@
 
 use super::InputId;
 use crate::curve::{CurveId, CurveMask, CurveNames, CurveSelection};
-use crate::frame::AttachmentPose;
+use crate::frame::{AttachmentPose, Name};
 use crate::settings::SettingError;
 use crate::skeleton::{BoneId, Skeleton, SkeletonPose};
 use crate::text;
@@ -17,6 +17,8 @@ pub struct Build<'a> {
     pub(crate) bones: &'a SkeletonPose,
     pub(crate) parent: Option<&'a SkeletonPose>,
     pub(crate) attachments: &'a [AttachmentPose],
+    /// The tags of the performer's reactions.
+    pub(crate) tags: &'a [Name],
     pub(crate) read_attachments: Vec<usize>,
     pub(crate) read_inputs: Vec<InputId>,
     pub(crate) warnings: Vec<SettingError>,
@@ -37,6 +39,7 @@ impl<'a> Build<'a> {
             bones,
             parent: None,
             attachments: &[],
+            tags: &[],
             read_attachments,
             read_inputs,
             warnings,

@@ -4,10 +4,11 @@ use std::fmt;
 
 use glam::Quat;
 
+use super::weight::Weight;
 use super::{Build, Node, Step};
-use crate::curve::{CurveId, CurveSet};
-use crate::frame::AttachmentPose;
-use crate::settings::{SettingError, Table, within};
+use crate::curve::CurveSet;
+use crate::frame::{AttachmentPose, LayerState};
+use crate::settings::SettingError;
 use crate::skeleton::{BoneId, SkeletonPose, Space, Transform};
 
 /// A weight this near to 0 or 1 counts as that.
@@ -16,7 +17,7 @@ const EPSILON: f32 = 1e-5;
 /// A node that moves bones. It runs for every pose, tracked or not.
 ///
 /// Resolve bones in [`NodeType::build`](super::NodeType::build), and work at full strength: the settings
-/// `alpha`, `curve` and `range` are read and blended for you.
+/// `alpha`, `curve`, `range` and `yield` are read and blended for you.
 pub trait SkeletalControl: Node {
     /// Moves bones, parents before their children.
     fn evaluate(&mut self, pose: &mut ControlPose<'_>, step: &Step<'_>);
@@ -33,6 +34,7 @@ pub struct ControlPose<'a> {
     pub(crate) curves: &'a CurveSet,
     pub(crate) parent: Option<&'a SkeletonPose>,
     pub(crate) attachments: &'a [AttachmentPose],
+    pub(crate) layers: &'a [LayerState],
 }
 
 impl ControlPose<'_> {
@@ -67,38 +69,6 @@ impl ControlPose<'_> {
     }
 }
 
-pub(super) const SHARED_SETTINGS: &[(&str, &str)] = &[
-    ("alpha", "how much of the change is made, 0 to 1; default 1"),
-    ("curve", "a curve that multiplies alpha"),
-    ("range", "the values of that curve that count as 0 and 1; default [0, 1]"),
-];
-
-/// How strongly a control acts.
-pub(super) struct Weight {
-    alpha: f32,
-    driver: Option<(CurveId, [f32; 2])>,
-}
-
-impl Weight {
-    pub fn read(table: &mut Table<'_>, build: &mut Build<'_>) -> Result<Self, SettingError> {
-        let alpha = within("alpha", table.optional("alpha")?.unwrap_or(1.0), 0.0..=1.0)?;
-        let curve = table.optional::<String>("curve")?.map(|name| build.curve("curve", &name)).transpose()?;
-        let range: Option<[f32; 2]> = table.optional("range")?;
-        match range {
-            Some(_) if curve.is_none() => Err(SettingError::new("range", "`range` needs a `curve`")),
-            Some([low, high]) if !(high - low).is_normal() => {
-                Err(SettingError::new("range", "`range` needs two different numbers"))
-            }
-            _ => Ok(Self { alpha, driver: curve.map(|curve| (curve, range.unwrap_or([0.0, 1.0]))) }),
-        }
-    }
-
-    fn value(&self, curves: &CurveSet) -> f32 {
-        let driven = |(id, [low, high]): (CurveId, [f32; 2])| ((curves.value(id) - low) / (high - low)).clamp(0.0, 1.0);
-        self.alpha * self.driver.map_or(1.0, driven)
-    }
-}
-
 /// A skeletal control in its frame.
 pub(crate) struct PoseNode {
     control: Box<dyn SkeletalControl>,
@@ -119,7 +89,7 @@ impl PoseNode {
     }
 
     pub fn process(&mut self, pose: &mut ControlPose<'_>, step: &Step<'_>) {
-        let weight = self.weight.value(pose.curves);
+        let weight = self.weight.value(pose);
         let was_off = std::mem::replace(&mut self.last_weight, weight) <= EPSILON;
         if weight <= EPSILON || self.control.validity().is_err() {
             return;

@@ -208,3 +208,22 @@ fn a_stiff_spring_survives_bursts_and_comes_to_rest() {
     rig.advance(60.0);
     assert_eq!(rig.rotation("head", Space::Component), Quat::IDENTITY);
 }
+
+#[test]
+fn an_eye_is_held_against_gaze_or_added_to_it() {
+    let eye = |settings: &str| {
+        let nodes = [node("set-bone", &format!("bone = 'leftEye'; {settings}"))];
+        posed(&nodes, &[("eyeLeftYaw", 0.3)]).rotation("leftEye", Space::Local)
+    };
+    let gaze = posed(&[], &[("eyeLeftYaw", 0.3)]).rotation("leftEye", Space::Local);
+    assert!(gaze.y > 0.01);
+    assert_turn(eye("rotation = [0, 0, 0]"), Quat::IDENTITY);
+    assert_turn(eye("rotation = [0, 90, 0]; mode = 'add'"), Quat::from_rotation_y(FRAC_PI_2) * gaze);
+}
+
+#[test]
+fn a_head_held_still_has_still_curves_whatever_the_gain() {
+    let nodes =
+        ["head = { gain = 2 }\n".into(), node("set-bone", "bone = 'head'; space = 'component'; rotation = [0, 0, 0]")];
+    assert!(posed(&nodes, &[("headYaw", 0.2), ("headRoll", 0.3)]).last().curves().all(|(_, angle)| angle.abs() < 1e-6));
+}

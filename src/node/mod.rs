@@ -7,6 +7,7 @@ mod control;
 #[cfg(test)]
 mod control_tests;
 mod copy_parent_bone;
+pub(crate) mod layers;
 mod look_at;
 mod modify_curve;
 mod registry;
@@ -14,6 +15,7 @@ mod set_bone;
 mod spring;
 mod target;
 mod two_bone_ik;
+mod weight;
 
 use std::fmt;
 use std::time::Duration;
@@ -67,7 +69,7 @@ pub trait CurveNode: Node {
 }
 
 /// An input's place in a config.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct InputId(pub(crate) usize);
 
 /// The moment at which a node runs.

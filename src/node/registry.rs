@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-use super::control::{SHARED_SETTINGS, Weight};
+use super::layers::StackPlace;
 use super::modify_curve::ModifyCurve;
+use super::weight::{SHARED_SETTINGS, Weight};
 use super::{
     Build, CurveNode, NodeType, PoseNode, SkeletalControl, copy_parent_bone, look_at, set_bone, spring, two_bone_ik,
 };
@@ -26,6 +27,9 @@ impl Default for Registry {
         registry.add_skeletal_control::<two_bone_ik::TwoBoneIk>();
         registry.add_skeletal_control::<look_at::LookAt>();
         registry.add_skeletal_control::<spring::Spring>();
+        registry.pose_nodes.add::<StackPlace>(&[], |table, build| {
+            Ok(Box::new(PoseNode::new(Box::new(StackPlace::build(table.rest()?, build)?), Weight::default(), build)))
+        });
         registry
     }
 }

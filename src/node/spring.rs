@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::{Build, ControlPose, Node, NodeType, SkeletalControl, Step};
 use crate::settings::{SettingError, within};
-use crate::skeleton::{BoneId, Skeleton, Transform};
+use crate::skeleton::{BoneId, HumanBone, Skeleton, Transform};
 
 /// Poses closer together than this are taken as one, so that no speed is measured over no time.
 const MIN_STEP: f32 = 1e-3;
@@ -70,7 +70,9 @@ impl NodeType for Spring {
         let swings = |&bone: &BoneId| {
             let line =
                 std::iter::successors(Some(bone), |&bone| skeleton.parent(bone).filter(|_| settings.descendants));
-            line.into_iter().any(|bone| named.contains(&bone))
+            let is_face =
+                matches!(skeleton.role(bone), Some(HumanBone::LeftEye | HumanBone::RightEye | HumanBone::Jaw));
+            line.take(if is_face { 1 } else { usize::MAX }).any(|bone| named.contains(&bone))
         };
         let joint =
             |bone| Joint { bone, lever: lever(skeleton, bone), carried: None, lag: Vec3::ZERO, lag_speed: Vec3::ZERO };

@@ -74,7 +74,10 @@ impl Serialize for PoseJson<'_> {
             "attachments",
             &Object(|| pose.attachments().map(|(name, bones)| (name, attachment(bones, space)))),
         )?;
-        object.serialize_entry("layers", &[(); 0])?;
+        object.serialize_entry("layers", &pose.layers)?;
+        if !pose.notifies.is_empty() {
+            object.serialize_entry("notifies", &pose.notifies)?;
+        }
         object.end()
     }
 }

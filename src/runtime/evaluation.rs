@@ -24,6 +24,7 @@ const CATCH_UP: Duration = Duration::from_millis(250);
 /// Latency figures cover this much time, or up to twice as much.
 const LATENCY_WINDOW: Duration = Duration::from_secs(5);
 
+#[allow(clippy::large_enum_variant, reason = "a boxed command would be freed on the evaluation thread")]
 pub(super) enum Message {
     Command(Command, Timestamp),
     Survey(Box<Survey>),

@@ -12,6 +12,7 @@ use super::stats::{InputStats, OutputStats};
 use super::status::Status;
 use crate::engine::{Directory, Engine, Request, RequestError};
 use crate::frame::Pose;
+use crate::node::layers::Cause;
 
 /// When this many commands wait, further ones are refused.
 const MAX_WAITING_COMMANDS: usize = 1024;
@@ -58,8 +59,8 @@ impl Handle {
         &self.outputs
     }
 
-    pub fn request(&self, performer: &str, request: &Request) -> Result<(), RequestError> {
-        let command = lock(&self.directory).resolve(performer, request)?;
+    pub fn request(&self, performer: &str, request: &Request, cause: Cause) -> Result<(), RequestError> {
+        let command = lock(&self.directory).resolve(performer, request, cause)?;
         self.send(Message::Command(command, self.clock.now()))
             .map_err(|_| RequestError(format!("more than {MAX_WAITING_COMMANDS} commands are waiting")))
     }
@@ -76,6 +77,7 @@ impl Handle {
         self.survey(scope, |survey| Status::new(self, Some(survey))).unwrap_or_else(|| Status::new(self, None))
     }
 
+    #[allow(clippy::result_large_err, reason = "it hands the message back")]
     fn send(&self, message: Message) -> Result<(), Message> {
         let sent = self.messages.try_send(message).map_err(|error| error.into_inner());
         self.doorbell.wake();

@@ -66,7 +66,7 @@ impl OutputStage {
             let pose = engine.performers()[performer].pose();
             self.senders[performer]
                 .iter_mut()
-                .filter(|sender| !sender.every_frame)
+                .filter(|sender| !sender.takes_at_once(pose))
                 .for_each(|sender| sender.send(pose));
             sent(performer);
         }
@@ -75,7 +75,10 @@ impl OutputStage {
 
 impl Outlet for OutputStage {
     fn pose(&mut self, performer: usize, pose: &Pose) {
-        self.senders[performer].iter_mut().filter(|sender| sender.every_frame).for_each(|sender| sender.send(pose));
+        self.senders[performer]
+            .iter_mut()
+            .filter(|sender| sender.takes_at_once(pose))
+            .for_each(|sender| sender.send(pose));
         if !std::mem::replace(&mut self.is_waiting[performer], true) {
             self.waiting.push(performer);
         }
@@ -83,6 +86,11 @@ impl Outlet for OutputStage {
 }
 
 impl Sender {
+    /// A pose with a notify must not give way to a newer one.
+    fn takes_at_once(&self, pose: &Pose) -> bool {
+        self.every_frame || !pose.notifies.is_empty()
+    }
+
     fn send(&mut self, pose: &Pose) {
         let (mut is_first, mut is_unheard) = (true, false);
         self.encoder.encode(pose, &mut |datagram| {

@@ -50,6 +50,8 @@ pub struct Skeleton {
     humans: [Option<BoneId>; HumanBone::COUNT],
     /// A VRM 0.x file faces −Z.
     faces_backward: bool,
+    /// Equal for skeletons whose bones are alike and have the same ids.
+    pub(crate) fingerprint: u64,
 }
 
 impl Skeleton {
@@ -57,7 +59,8 @@ impl Skeleton {
     pub(crate) fn new(file_nodes: Vec<FileNode>, faces_backward: bool) -> Result<(Self, Vec<BoneId>), String> {
         let order = parents_first(&file_nodes)?;
         let mut ids = vec![BoneId(0); order.len()];
-        let mut skeleton = Self { nodes: Vec::new(), rest: Vec::new(), humans: [None; _], faces_backward };
+        let mut skeleton =
+            Self { nodes: Vec::new(), rest: Vec::new(), humans: [None; _], faces_backward, fingerprint: 0 };
         let mut worlds: Vec<(Affine3A, Quat)> = Vec::new();
         for index in order {
             let FileNode { ref name, parent, rest, human } = file_nodes[index];
@@ -90,6 +93,15 @@ impl Skeleton {
             worlds.push((world, (parent_rotation * rest.rotation).normalize()));
             ids[index] = id;
         }
+        let traits = |node: &Node| {
+            (
+                node.name.clone(),
+                node.parent,
+                node.human.map(HumanBone::name),
+                node.rest_position.to_array().map(f32::to_bits),
+            )
+        };
+        skeleton.fingerprint = crate::settings::fingerprint(skeleton.nodes.iter().map(traits).collect::<Vec<_>>());
         Ok((skeleton, ids))
     }
 

@@ -127,6 +127,19 @@ impl FaceRig {
         channel.rule = rule.or_else(|| Some(Rule { terms: Vec::new(), range: [0.0, 1.0], max: 0.0 }));
     }
 
+    /// What the model would need to show gaze in that way.
+    pub fn lacks_for(&self, mode: GazeMode, avatar: &Avatar) -> Option<&'static str> {
+        let has_preset = self.channels.iter().any(|channel| channel.is_bound && channel.group == Some(Group::Gaze));
+        match mode {
+            GazeMode::Bones if avatar.skeleton.human(crate::skeleton::HumanBone::LeftEye).is_none() => {
+                Some("eye bones")
+            }
+            GazeMode::Expressions if !has_preset => Some("look expressions"),
+            GazeMode::Shapes if self.twins[Group::Gaze as usize].is_empty() => Some("EyeLook shapes"),
+            _ => None,
+        }
+    }
+
     pub fn gaze_mode(&self) -> GazeMode {
         self.gaze.mode
     }

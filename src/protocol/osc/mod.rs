@@ -157,6 +157,10 @@ impl Encoder for CurveEncoder {
             name.chars().for_each(|c| address.push(if fits_an_address(c) { c } else { '_' }));
             self.writer.message(&address, &[Argument::Float(value)], send);
         }
+        for notify in pose.notifies.iter() {
+            let arguments = [&*notify.name, &notify.reaction, &pose.performer].map(Argument::Text);
+            self.writer.message("/facewire/notify", &arguments, send);
+        }
         self.writer.finish(send);
     }
 }

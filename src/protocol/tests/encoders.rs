@@ -31,6 +31,8 @@ fn pose() -> Pose {
         expressions: [("aa", 0.5), ("blinkLeft", 1.0)].map(expression).into(),
         bones: SkeletonPose::new(Avatar::builtin().skeleton().clone()),
         attachments: Vec::new(),
+        layers: Box::default(),
+        notifies: Box::default(),
         names,
     }
 }

@@ -123,6 +123,9 @@ impl Encoder for VmcEncoder {
             let name = self.builtin_curve_names.get(id.index()).map_or_else(|| pose.names.name(id), String::as_str);
             writer.message(BLEND, &[Text(name), Float(pose.curves.value(id))], send);
         }
+        for notify in pose.notifies.iter() {
+            writer.message("/VMC/Thru/facewire/notify", &[Text(&notify.name)], send);
+        }
         writer.message(APPLY, &[], send);
         writer.message(STATUS, &[Int(1)], send);
         writer.message(CLOCK, &[Float(pose.time as f32)], send);

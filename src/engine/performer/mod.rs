@@ -1,5 +1,7 @@
 //! One performer: from the inputs' latest frames to a pose.
 
+pub(super) mod adopt;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,6 +11,7 @@ use super::{Action, Base, FaceRig, HeadRig, OnLoss, Posing};
 use crate::asset::Avatar;
 use crate::curve::{CurveNames, CurveSet};
 use crate::frame::{Frame, Latest, Pose};
+use crate::node::layers::{Cause, Event, Reaction};
 use crate::node::{CurveNode, InputId, Node, Step};
 use crate::skeleton::{HumanPose, SkeletonPose};
 use crate::time::{Rate, Timecode, Timestamp};
@@ -19,6 +22,8 @@ const RESTING_AFTER: Duration = Duration::from_secs(2);
 /// A node in its chain.
 pub(crate) struct Slot<N: ?Sized> {
     pub kind: &'static str,
+    /// Equal for nodes that can stand in for each other. None once the node has been handed on.
+    pub fingerprint: Option<u64>,
     pub node: Box<N>,
 }
 
@@ -55,7 +60,7 @@ pub(crate) struct Performer {
     now: Timestamp,
     first_pose_at: Option<Timestamp>,
     ticks: Grid,
-    /// The last frame or command.
+    /// The last frame, command or reaction.
     active_at: Timestamp,
     clock: FrameClock,
     beat: Option<Beat>,
@@ -85,6 +90,8 @@ impl Performer {
             expressions: plan.face.at_rest(),
             bones: SkeletonPose::new(plan.avatar.skeleton.clone()),
             attachments: plan.posing.attachments_at_rest(),
+            layers: Box::default(),
+            notifies: Box::default(),
         };
         Self {
             now: start,
@@ -125,6 +132,14 @@ impl Performer {
         self.plan.curve_nodes.iter().map(|slot| (slot.kind, &*slot.node as &dyn Node)).chain(self.plan.posing.nodes())
     }
 
+    pub fn reactions(&self) -> &[Reaction] {
+        self.plan.posing.stack.reactions()
+    }
+
+    pub(super) fn take_events(&mut self) -> impl Iterator<Item = Event> {
+        self.plan.posing.stack.events.drain(..)
+    }
+
     pub(super) fn inputs(&self) -> &[InputId] {
         &self.plan.inputs
     }
@@ -137,13 +152,16 @@ impl Performer {
         self.ticks.skip_to(now);
     }
 
-    pub(super) fn act(&mut self, action: Action, now: Timestamp) {
+    pub(super) fn act(&mut self, action: Action, cause: Cause, now: Timestamp) {
         self.now = self.now.max(now);
         self.active_at = self.now;
         match action {
             Action::HoldCurve(id, Some(value)) => self.held_curves.set(id, value),
             Action::HoldCurve(id, None) => self.held_curves.remove(id),
             Action::HoldBone(bone, edit) => self.plan.posing.hold(bone, edit),
+            Action::Push(push) => self.plan.posing.stack.push(push, cause, self.now),
+            Action::Pop(tag) => self.plan.posing.stack.pop(tag, cause, self.now),
+            Action::Toggle(push) => self.plan.posing.stack.toggle(push, cause, self.now),
         }
     }
 
@@ -173,6 +191,9 @@ impl Performer {
     /// Runs the next tick. Returns whether there is a new pose.
     pub(super) fn tick(&mut self, latest: &[Latest]) -> bool {
         self.now = self.now.max(self.ticks.step());
+        if self.plan.posing.stack.is_busy() {
+            self.active_at = self.now;
+        }
         let unpaced = if self.now > self.active_at + RESTING_AFTER { self.plan.idle_rate } else { Rate::SIXTY };
         self.ticks.set_rate(self.plan.rate.unwrap_or(unpaced), self.now);
         self.make_pose(latest)
@@ -223,6 +244,7 @@ impl Performer {
         let beat = self.recent_beat();
         let tracking = self.is_tracking();
         if !tracking && self.plan.on_loss == OnLoss::Silent {
+            self.plan.posing.stack.go_to(self.now);
             return false;
         }
         let pose = &mut self.pose;
@@ -241,7 +263,8 @@ impl Performer {
             .iter()
             .for_each(|id| pose.curves.set(id, base_curves.value(id)));
         pose.curves.overlay(&self.held_curves);
-        self.plan.face.held = self.held_curves.present();
+        self.plan.posing.stack.step(pose, is_live, self.now);
+        self.plan.face.held = self.held_curves.present() | self.plan.posing.stack.curves();
 
         let mut human = base.clone();
         human.overlay(&shown.body, &self.plan.avatar.skeleton);
@@ -253,6 +276,10 @@ impl Performer {
         pose.bones.apply_human(&human);
 
         let step = Step { now: self.now, delta, hold: self.plan.hold, inputs: latest };
+        // Nodes work on top of gaze, though the layers among them may still change it.
+        if self.plan.posing.edits_bones() {
+            self.plan.face.apply(&pose.curves, &mut pose.expressions, &mut pose.bones);
+        }
         let posed_eyes = if is_posed { self.plan.posing.move_bones(pose, &step) } else { [None; 2] };
         self.plan.face.apply(&pose.curves, &mut pose.expressions, &mut pose.bones);
         posed_eyes.into_iter().flatten().for_each(|(eye, rotation)| pose.bones.locals[eye.index()].rotation = rotation);

@@ -1,0 +1,37 @@
+//! A performer takes over from its namesake when the config is reloaded. Nothing here allocates or frees.
+
+use std::mem::swap;
+
+use super::{Beat, Performer, Slot};
+use crate::node::InputId;
+
+/// Swaps in each old node that was built from the same settings, with its history.
+pub(in crate::engine) fn adopt_nodes<N: ?Sized>(new: &mut [Slot<N>], old: &mut [Slot<N>]) {
+    for slot in new {
+        if let Some(twin) = old.iter_mut().find(|twin| twin.fingerprint == slot.fingerprint) {
+            swap(&mut slot.node, &mut twin.node);
+            twin.fingerprint = None;
+        }
+    }
+}
+
+impl Performer {
+    /// `successor` gives the new place of an old input.
+    pub(in crate::engine) fn adopt(&mut self, old: &mut Self, successor: impl Fn(InputId) -> Option<InputId>) {
+        (self.now, self.first_pose_at, self.active_at) = (old.now, old.first_pose_at, old.active_at);
+        (self.ticks, self.tracked_at, self.frame_delta) = (old.ticks, old.tracked_at, old.frame_delta);
+        if let Some(rate) = self.plan.rate {
+            self.ticks.start_by(self.now, rate);
+        }
+        let own = |input| successor(input).filter(|input| self.plan.inputs.contains(input));
+        self.beat = old.beat.and_then(|beat| Some(Beat { input: own(beat.input)?, ..beat }));
+        self.clock = old.clock.renumbered(own);
+        swap(&mut self.tracked, &mut old.tracked);
+        swap(&mut self.fade, &mut old.fade);
+        self.held_curves.copy_from(&old.held_curves);
+        adopt_nodes(&mut self.plan.curve_nodes, &mut old.plan.curve_nodes);
+        let has_same_skeleton = self.pose.bones.skeleton().fingerprint == old.pose.bones.skeleton().fingerprint;
+        self.plan.posing.adopt(&mut old.plan.posing, has_same_skeleton);
+        self.pose.carry_on_from(&old.pose);
+    }
+}

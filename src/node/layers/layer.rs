@@ -1,0 +1,90 @@
+//! One playing of a reaction. Times are the engine's, in seconds.
+
+use super::{Push, Reaction};
+use crate::frame::FadeState;
+
+/// A chain of clips with no length must still take time.
+const MIN_CHAIN_STEP: f64 = 0.01;
+
+#[derive(Clone, Copy)]
+pub(super) struct Layer {
+    pub push: Push,
+    pub started: f64,
+    /// Infinite for a loop that has not been popped.
+    pub fades_out_at: f64,
+    /// Infinite once the next reaction is pushed, and when there is none.
+    pub chains_at: f64,
+    /// Popped, or replaced by a newer layer of its tag.
+    pub is_leaving: bool,
+    /// The part of it that newer layers, since removed, have left.
+    pub remainder: f32,
+    /// Its fade times what the newer layers of its tag leave it, as of the last step.
+    pub share: f32,
+    /// The clip time, not wrapped, up to which notifies have been sent.
+    pub notified: f64,
+}
+
+impl Layer {
+    pub fn new(push: Push, reaction: &Reaction, now: f64) -> Self {
+        let mut layer = Self {
+            push,
+            started: now,
+            fades_out_at: f64::INFINITY,
+            chains_at: f64::INFINITY,
+            is_leaving: false,
+            remainder: 1.0,
+            share: 0.0,
+            notified: f64::from(reaction.start).next_down(),
+        };
+        if !reaction.is_loop {
+            let ends_at = now + f64::from(reaction.motion.duration() - reaction.start) / f64::from(push.play_rate);
+            // A clip shorter than its fades still reaches its full weight, and holds its last frame.
+            layer.fades_out_at = (ends_at - f64::from(push.fade_out)).max(now + f64::from(push.fade_in));
+            if reaction.then.is_some() {
+                let due = reaction.overlap.map_or(layer.fades_out_at, |overlap| layer.gone_at() - f64::from(overlap));
+                layer.chains_at = due.max(now + MIN_CHAIN_STEP);
+            }
+        }
+        layer
+    }
+
+    pub fn gone_at(&self) -> f64 {
+        self.fades_out_at + f64::from(self.push.fade_out)
+    }
+
+    /// The fade goes on from where it is.
+    pub fn pop(&mut self, now: f64) {
+        (self.fades_out_at, self.chains_at, self.is_leaving) = (self.fades_out_at.min(now), f64::INFINITY, true);
+    }
+
+    /// How far it has come in, which is also how far it has replaced the older layers of its tag.
+    pub fn arrival(&self, reaction: &Reaction, now: f64) -> f32 {
+        reaction.ease_in.progress(now - self.started, self.push.fade_in)
+    }
+
+    pub fn fade(&self, reaction: &Reaction, now: f64) -> f32 {
+        let departure = if now < self.fades_out_at {
+            0.0
+        } else {
+            reaction.ease_out.progress(now - self.fades_out_at, self.push.fade_out)
+        };
+        self.arrival(reaction, now.min(self.fades_out_at)) * (1.0 - departure)
+    }
+
+    pub fn state(&self, reaction: &Reaction, now: f64) -> FadeState {
+        match () {
+            () if self.is_leaving || now > self.fades_out_at => FadeState::FadingOut,
+            () if self.arrival(reaction, now) < 1.0 => FadeState::FadingIn,
+            () => FadeState::Playing,
+        }
+    }
+
+    pub fn unwrapped_time(&self, reaction: &Reaction, now: f64) -> f64 {
+        f64::from(reaction.start) + (now - self.started) * f64::from(self.push.play_rate)
+    }
+
+    pub fn clip_time(&self, reaction: &Reaction, now: f64) -> f32 {
+        let (time, duration) = (self.unwrapped_time(reaction, now), f64::from(reaction.motion.duration()));
+        (if reaction.is_loop && duration > 0.0 { time % duration } else { time.min(duration) }) as f32
+    }
+}
