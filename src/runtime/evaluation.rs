@@ -10,6 +10,7 @@ use hdrhistogram::Histogram;
 use super::output::OutputStage;
 use super::ring::{Doorbell, FrameReceiver};
 use super::stats::InputStats;
+use super::status::ReactionStatus;
 use super::{Clock, Worker};
 use crate::engine::{Command, Engine};
 use crate::frame::Pose;
@@ -55,6 +56,7 @@ pub(super) struct PerformerSurvey {
     pub pose: Pose,
     pub poses: u64,
     pub nodes: Vec<(&'static str, Line)>,
+    pub reactions: Vec<ReactionStatus>,
 }
 
 impl Survey {
@@ -63,6 +65,11 @@ impl Survey {
             pose: performer.pose().clone(),
             poses: 0,
             nodes: performer.nodes().map(|(kind, _)| (kind, Line::default())).collect(),
+            reactions: performer
+                .reactions()
+                .iter()
+                .map(|reaction| ReactionStatus { name: reaction.name, tag: reaction.tag })
+                .collect(),
         });
         Box::new(Self { scope: Scope::Counts, latency: None, performers: performers.collect() })
     }
@@ -170,6 +177,7 @@ impl Evaluation {
         survey.latency = self.latency.quantiles(self.clock.now());
         for (entry, performer) in survey.performers.iter_mut().zip(self.engine.performers()) {
             (entry.pose.tracking, entry.poses) = (performer.is_tracking(), performer.poses_made());
+            entry.pose.layers.clone_from(&performer.pose().layers);
             for ((_, line), (_, node)) in entry.nodes.iter_mut().zip(performer.nodes()) {
                 if survey.scope == Scope::Nodes {
                     *line = Line::default();

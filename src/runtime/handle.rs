@@ -7,6 +7,7 @@ use crossbeam_channel::{Receiver, Sender};
 
 use super::Clock;
 use super::evaluation::{Inbox, Message, Scope, Survey};
+use super::log::Log;
 use super::ring::Doorbell;
 use super::stats::{InputStats, OutputStats};
 use super::status::Status;
@@ -25,6 +26,7 @@ pub(crate) struct Handle {
     surveyor: Mutex<Surveyor>,
     inputs: Vec<Arc<InputStats>>,
     outputs: Vec<Arc<OutputStats>>,
+    log: Mutex<Log>,
     doorbell: Arc<Doorbell>,
     pub(super) clock: Clock,
 }
@@ -40,14 +42,23 @@ impl Handle {
         engine: &Engine,
         inputs: Vec<Arc<InputStats>>,
         outputs: Vec<Arc<OutputStats>>,
+        log: Log,
         doorbell: Arc<Doorbell>,
         clock: Clock,
     ) -> (Self, Inbox) {
         let (messages, waiting) = crossbeam_channel::bounded(MAX_WAITING_COMMANDS);
         let (surveys, returns) = crossbeam_channel::bounded(1);
         let surveyor = Mutex::new(Surveyor { survey: Some(Survey::of(engine)), returns });
-        let handle =
-            Self { directory: Directory::new(engine).into(), messages, surveyor, inputs, outputs, doorbell, clock };
+        let handle = Self {
+            directory: Directory::new(engine).into(),
+            messages,
+            surveyor,
+            inputs,
+            outputs,
+            log: log.into(),
+            doorbell,
+            clock,
+        };
         (handle, Inbox { messages: waiting, surveys })
     }
 
@@ -59,7 +70,19 @@ impl Handle {
         &self.outputs
     }
 
+    /// The log, up to date.
+    pub(super) fn log(&self) -> MutexGuard<'_, Log> {
+        let mut log = lock(&self.log);
+        log.catch_up();
+        log
+    }
+
     pub fn request(&self, performer: &str, request: &Request, cause: Cause) -> Result<(), RequestError> {
+        self.command(performer, request, cause)
+            .inspect_err(|error| self.log().refuse(performer, request, cause, error, self.clock.now()))
+    }
+
+    fn command(&self, performer: &str, request: &Request, cause: Cause) -> Result<(), RequestError> {
         let command = lock(&self.directory).resolve(performer, request, cause)?;
         self.send(Message::Command(command, self.clock.now()))
             .map_err(|_| RequestError(format!("more than {MAX_WAITING_COMMANDS} commands are waiting")))

@@ -8,6 +8,7 @@
 
 mod evaluation;
 mod handle;
+mod log;
 mod output;
 #[cfg_attr(not(target_os = "linux"), path = "placement_elsewhere.rs")]
 mod placement;
@@ -82,10 +83,11 @@ impl Runtime {
         busy: BusyPort,
     ) -> Result<Self, BridgeError> {
         let clock = Clock(Instant::now());
-        let stage = output::OutputStage::open(outputs, &addresses.outputs, &engine)?;
+        let (log, events) = log::Log::new();
+        let stage = output::OutputStage::open(outputs, &addresses.outputs, &engine, events)?;
         let doorbell = Arc::new(ring::Doorbell::new(inputs.len()));
         let receivers = receiver::Receivers::bind(inputs, &addresses.inputs, busy, &doorbell)?;
-        let (handle, inbox) = Handle::new(&engine, receivers.stats, stage.stats(), doorbell.clone(), clock);
+        let (handle, inbox) = Handle::new(&engine, receivers.stats, stage.stats(), log, doorbell.clone(), clock);
         let evaluation = evaluation::start(engine, receivers.rings, stage, inbox, doorbell, clock)?;
         let receiving = receiver::start(receivers.sockets, clock)?;
         let handle = Arc::new(handle);

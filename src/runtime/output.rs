@@ -5,11 +5,13 @@ use std::net::{SocketAddr, UdpSocket};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::log::EventSender;
 use super::stats::OutputStats;
 use super::{BridgeError, socket};
 use crate::config::Output;
 use crate::engine::{Engine, Outlet};
-use crate::frame::Pose;
+use crate::frame::{Name, Pose};
+use crate::node::layers::Event;
 use crate::protocol::Encoder;
 
 pub(super) struct OutputStage {
@@ -19,6 +21,7 @@ pub(super) struct OutputStage {
     waiting: Vec<usize>,
     is_waiting: Vec<bool>,
     stats: Vec<Arc<OutputStats>>,
+    events: EventSender,
 }
 
 struct Sender {
@@ -36,13 +39,19 @@ struct Link {
 }
 
 impl OutputStage {
-    pub fn open(outputs: Vec<Output>, addresses: &[SocketAddr], engine: &Engine) -> Result<Self, BridgeError> {
+    pub fn open(
+        outputs: Vec<Output>,
+        addresses: &[SocketAddr],
+        engine: &Engine,
+        events: EventSender,
+    ) -> Result<Self, BridgeError> {
         let count = engine.performers().len();
         let mut stage = Self {
             senders: (0..count).map(|_| Vec::new()).collect(),
             waiting: Vec::with_capacity(count),
             is_waiting: vec![false; count],
             stats: Vec::new(),
+            events,
         };
         for (Output { protocol, performer, every_frame, encoder, .. }, &to) in outputs.into_iter().zip(addresses) {
             let name = engine.performers()[performer].pose().performer.clone();
@@ -82,6 +91,10 @@ impl Outlet for OutputStage {
         if !std::mem::replace(&mut self.is_waiting[performer], true) {
             self.waiting.push(performer);
         }
+    }
+
+    fn event(&mut self, performer: Name, event: Event) {
+        self.events.send(performer, event);
     }
 }
 

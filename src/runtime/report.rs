@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use crossbeam_channel::RecvTimeoutError;
 
+use super::log::LogEntry;
 use super::stats::{InputStats, OutputStats};
 use super::status::{self, InputState};
 use super::{Handle, Placement, Worker};
@@ -42,18 +43,30 @@ pub(super) fn start(handle: Arc<Handle>, mut placement: Placement) -> std::io::R
     let work = move || {
         let mut inputs = vec![InputReport::default(); handle.inputs().len()];
         let mut outputs = vec![OutputReport::default(); handle.outputs().len()];
+        let mut refusals = Throttle::default();
         loop {
             placement.review(handle.clock.now());
             let is_last = stopped.recv_timeout(INTERVAL) != Err(RecvTimeoutError::Timeout);
             let now = handle.clock.now();
             inputs.iter_mut().zip(handle.inputs()).for_each(|(report, stats)| report.update(stats, now));
             outputs.iter_mut().zip(handle.outputs()).for_each(|(report, stats)| report.update(stats, now));
+            report_refusals(&handle, &mut refusals, now);
             if is_last {
                 break;
             }
         }
     };
     Worker::spawn("report", work, move || drop(stop))
+}
+
+fn report_refusals(handle: &Handle, throttle: &mut Throttle, now: Timestamp) {
+    let latest = handle.log().refusals.clone();
+    if let Some((count, LogEntry { performer, reaction, reason: Some(reason), .. })) = latest
+        && let Some(repeats) = throttle.pass(count, now)
+    {
+        let what = if reaction.is_empty() { "a pop".into() } else { format!("`{}`", Printable(&reaction)) };
+        tracing::warn!("{performer}: {what} was refused: {reason}{repeats}");
+    }
 }
 
 #[derive(Clone, Default)]

@@ -9,7 +9,9 @@ use serde::Serialize;
 
 use super::Handle;
 use super::evaluation::{PerformerSurvey, Scope, Survey};
+use super::log::LogEntry;
 use super::stats::{InputStats, OutputStats};
+use crate::frame::{LayerState, Name};
 use crate::protocol::Problem;
 use crate::time::Timestamp;
 
@@ -23,6 +25,10 @@ pub(crate) struct Status {
     pub performers: Vec<PerformerStatus>,
     pub outputs: Vec<OutputStatus>,
     pub latency: Option<Latency>,
+    /// The latest pushes, pops and refusals, oldest first.
+    pub log: Vec<LogEntry>,
+    /// Events that came too fast to be logged.
+    pub log_dropped: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -56,6 +62,15 @@ pub(crate) struct PerformerStatus {
     pub tracking: bool,
     pub poses: u64,
     pub nodes: Vec<NodeStatus>,
+    /// Bottom to top.
+    pub layers: Vec<LayerState>,
+    pub reactions: Vec<ReactionStatus>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub(crate) struct ReactionStatus {
+    pub name: Name,
+    pub tag: Name,
 }
 
 #[derive(Serialize)]
@@ -88,6 +103,7 @@ impl Status {
         let milliseconds = |duration: Duration| duration.as_micros() as f64 / 1e3;
         let performers =
             survey.iter().flat_map(|survey| survey.performers.iter().map(|entry| performer(entry, survey.scope)));
+        let log = handle.log();
         Self {
             uptime: now.seconds(),
             inputs: handle.inputs().iter().map(|stats| input(stats, now)).collect(),
@@ -96,6 +112,8 @@ impl Status {
             latency: survey
                 .and_then(|survey| survey.latency)
                 .map(|[median, p99]| Latency { median_ms: milliseconds(median), p99_ms: milliseconds(p99) }),
+            log: log.entries.iter().cloned().collect(),
+            log_dropped: log.dropped.get(),
         }
     }
 }
@@ -135,6 +153,8 @@ fn performer(entry: &PerformerSurvey, scope: Scope) -> PerformerStatus {
         tracking: entry.pose.tracking,
         poses: entry.poses,
         nodes: nodes.map(|&(kind, line)| NodeStatus { kind, debug: line.as_str().into() }).collect(),
+        layers: entry.pose.layers.to_vec(),
+        reactions: entry.reactions.clone(),
     }
 }
 
