@@ -27,7 +27,7 @@ pub(super) fn avatar() -> Avatar {
 }
 
 /// From the parent, in metres.
-fn offset(bone: HumanBone) -> Vec3 {
+pub(super) fn offset(bone: HumanBone) -> Vec3 {
     use HumanBone::*;
     Vec3::from(match bone {
         Hips => [0.0, 0.9, 0.0],

@@ -16,6 +16,7 @@ use crate::node::Registry;
 use crate::protocol::live_link_face::{Dialect, PacketWriter};
 use crate::runtime::BusyPort;
 use crate::time::{Rate, Timecode};
+use crate::{Bridge, PushOptions, Request};
 
 const CONFIG: &str = r#"
 [[input]]
@@ -24,6 +25,19 @@ protocol = "live-link-face"
 listen = "127.0.0.1:0"
 
 [[performer]]
+reaction = [
+    { name = "breathe", play = "always" },
+    { name = "hit", clip = "builtin:flinch" },
+    { name = "knockback", clip = "builtin:flinch", then = "stagger" },
+    { name = "stagger", then = "recover" },
+    { name = "recover" },
+    { name = "nod" },
+    { name = "shake" },
+    { name = "laugh" },
+    { name = "surprise" },
+    { name = "wave" },
+]
+
 [[performer.curve_node]]
 type = "modify-curve"
 mode = "weighted-moving-average"
@@ -34,6 +48,18 @@ protocol = "vmc"
 to = "127.0.0.1:39539"
 blends = "expressions"
 "#;
+
+/// Seconds into each round. The hits land in mid-speech, and the laugh and the surprise in the pauses.
+const REACTIONS: [(f32, &str); 7] = [
+    (0.5, "wave"),
+    (3.5, "hit"),
+    (5.6, "laugh"),
+    (9.5, "knockback"),
+    (14.0, "surprise"),
+    (17.5, "nod"),
+    (20.5, "shake"),
+];
+const ROUND_FRAMES: u32 = 24 * 60;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -56,22 +82,30 @@ pub(super) fn run(arguments: &Arguments, registry: &Registry, json: bool) -> Out
     let socket = UdpSocket::bind("127.0.0.1:0")?;
     std::thread::scope(|scope| {
         let (_playing, stopped) = crossbeam_channel::bounded(0);
-        scope.spawn(move || play(&socket, input, &stopped));
-        session::attend(&bridge, &stop, json, |status| {
-            let curves = bridge.pose("main").map(|pose| pose.curves).unwrap_or_default();
-            let [jaw, smile] = [curve!("jawOpen"), curve!("mouthSmileLeft")].map(|id| bar(curves.value(id), 6));
-            format!("jaw {jaw} smile {smile} | {}", session::summary(status))
+        let bridge = &bridge;
+        scope.spawn(move || play(&socket, input, bridge, &stopped));
+        session::attend(bridge, &stop, json, |status| {
+            let Some(pose) = bridge.pose("main") else { return session::summary(status) };
+            let [jaw, smile] = [curve!("jawOpen"), curve!("mouthSmileLeft")].map(|id| bar(pose.curves.value(id), 6));
+            let layers: Vec<_> = pose.layers.iter().map(|layer| layer.name.as_str()).collect();
+            format!("jaw {jaw} smile {smile} | {:<17} | {}", layers.join("+"), session::summary(status))
         });
     });
     Ok(())
 }
 
-fn play(socket: &UdpSocket, to: SocketAddr, stopped: &Receiver<()>) {
+fn play(socket: &UdpSocket, to: SocketAddr, bridge: &Bridge, stopped: &Receiver<()>) {
     let (started, mut writer) = (Instant::now(), PacketWriter::new("demo"));
     for frame in 0.. {
         let due = Rate::SIXTY.start_of(frame.into());
         if stopped.recv_deadline(started + due) != Err(RecvTimeoutError::Timeout) {
             return;
+        }
+        if let Some((_, name)) = REACTIONS.iter().find(|(at, _)| (at * 60.0).round() as u32 == frame % ROUND_FRAMES) {
+            let push = Request::Push { name: (*name).into(), options: PushOptions::default() };
+            if let Err(error) = bridge.request("main", &push) {
+                tracing::warn!("the demo could not push `{name}`: {error}");
+            }
         }
         let values = Dialect::default().write(&performance((due.as_secs_f64() % 120.0) as f32));
         // A lost datagram shows in the status line.

@@ -3,6 +3,7 @@
 mod bad_input;
 mod body;
 mod bones;
+mod builtin_reactions;
 mod capture;
 mod commands;
 mod config_errors;

@@ -27,7 +27,6 @@ impl ClipBuilder {
         self.sized(size).linear(Target::HipsPosition, keys, |position| position.extend(0.0))
     }
 
-    #[cfg_attr(not(test), allow(dead_code))]
     pub fn curve(&mut self, id: CurveId, keys: impl IntoIterator<Item = (f32, f32)>) -> &mut Self {
         self.linear(Target::Curve(id), keys, Vec4::splat)
     }
