@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::support::live_link::{EYE_BLINK_LEFT, HEAD_PITCH};
-use crate::support::net::eventually;
+use crate::support::net::{eventually, free_address};
 use crate::support::osc::{self, message};
 use crate::support::*;
 
