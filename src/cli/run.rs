@@ -50,7 +50,7 @@ pub(super) fn start(source: Source, registry: &Registry, busy: BusyPort) -> Resu
     config.warnings().iter().for_each(console::note);
     let bridge = Bridge::start_with(config, busy)?;
     let inputs = bridge.runtime.handle.inputs().iter().map(|input| (&*input.name, input.listen));
-    let sockets = inputs.chain([("control.osc", bridge.control.osc)]);
+    let sockets = inputs.chain([("control.osc", bridge.control.osc), ("control.http", bridge.control.http)]);
     let addresses: String = sockets.filter_map(|(name, address)| Some(format!(" {name}={}", address?))).collect();
     console::print(format_args!("ready{addresses}"));
     Ok(bridge)

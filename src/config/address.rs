@@ -57,6 +57,7 @@ pub(crate) struct Addresses {
     pub inputs: Vec<SocketAddr>,
     pub outputs: Vec<SocketAddr>,
     pub control_osc: Option<SocketAddr>,
+    pub control_http: Option<SocketAddr>,
 }
 
 impl Config {
@@ -74,6 +75,7 @@ impl Config {
             inputs: self.inputs.iter().map(listen).collect::<Result<_, _>>()?,
             outputs: self.outputs.iter().map(|output| output.to.look_up()).collect::<Result<_, _>>()?,
             control_osc: self.control.osc.as_ref().map(Endpoint::look_up).transpose()?,
+            control_http: self.control.http.as_ref().map(Endpoint::look_up).transpose()?,
         };
         self.control.check_exposure(&addresses)?;
         self.check_ports(&addresses)?;

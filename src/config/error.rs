@@ -94,7 +94,8 @@ impl Source {
         };
         if let Some(span) = error.span.clone().filter(|_| !self.text.is_empty()) {
             let span = self.text.floor_char_boundary(span.start)..self.text.ceil_char_boundary(span.end);
-            let snippet = Snippet::source(self.text.chars().map(defused).collect::<String>());
+            let snippet =
+                Snippet::source(super::control::hide_token(&self.text).chars().map(defused).collect::<String>());
             let path = Printable(&self.name).to_string();
             group = group.element(snippet.path(path).annotation(AnnotationKind::Primary.span(span)));
         }

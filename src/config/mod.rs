@@ -15,7 +15,7 @@ mod tests;
 use std::path::{Path, PathBuf};
 
 pub(crate) use address::Addresses;
-pub(crate) use control::ControlPlan;
+pub(crate) use control::{ControlPlan, Token};
 pub use error::ConfigError;
 pub(crate) use error::Source;
 pub(crate) use io::{Input, Output};

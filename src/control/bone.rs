@@ -7,8 +7,9 @@ use crate::runtime::Handle;
 use crate::skeleton::{BoneEdit, EditMode, Rotation, Space};
 use crate::text;
 
-fn space(name: &str) -> Result<Space, String> {
+pub(super) fn space(name: &str) -> Result<Space, String> {
     let spaces = [Space::Local, Space::Component, Space::Raw];
+    let name = if ["normalized", "normalised"].contains(&name) { "local" } else { name };
     let found = spaces.into_iter().find(|space| space.name().eq_ignore_ascii_case(name));
     found.ok_or_else(|| format!("there is no space `{name}`; {}", text::suggest(name, spaces.map(Space::name))))
 }

@@ -1,19 +1,54 @@
 //! Commands from outside the process.
 
 mod bone;
+mod fields;
+mod http;
+mod limits;
 mod osc;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use crate::config::{Addresses, ControlPlan};
-use crate::runtime::{BridgeError, BusyPort, Handle, Worker, socket};
+use tokio::sync::watch;
 
-/// The control servers. They have a thread of their own, so that a burst of commands delays no tracker.
+pub(crate) use fields::Fields;
+
+use crate::config::{Addresses, ControlPlan};
+use crate::runtime::{BridgeError, BusyPort, Handle, Worker};
+
+/// The control servers. Each has a thread of its own, so that a burst of commands delays no tracker.
 #[derive(Default)]
 pub(crate) struct Control {
     pub osc: Option<SocketAddr>,
-    _worker: Option<Worker>,
+    pub http: Option<SocketAddr>,
+    /// In the order of `PROTOCOLS`.
+    servers: [Option<Server>; 2],
+}
+
+/// What a reload can change under a running server.
+#[derive(Clone)]
+struct Setup {
+    plan: ControlPlan,
+    handle: Arc<Handle>,
+}
+
+type Start = fn(SocketAddr, watch::Receiver<Setup>) -> Result<(SocketAddr, Worker), BridgeError>;
+
+const PROTOCOLS: [(&str, Start); 2] = [("OSC", osc::start), ("HTTP", http::start)];
+
+struct Server {
+    /// As configured, so perhaps with port 0.
+    wanted: SocketAddr,
+    bound: SocketAddr,
+    setup: watch::Sender<Setup>,
+    _worker: Worker,
+}
+
+impl Server {
+    fn start(start: Start, address: SocketAddr, setup: Setup) -> Result<Self, BridgeError> {
+        let (setup, watched) = watch::channel(setup);
+        start(address, watched).map(|(bound, _worker)| Self { wanted: address, bound, setup, _worker })
+    }
 }
 
 impl Control {
@@ -23,22 +58,62 @@ impl Control {
         busy: BusyPort,
         handle: &Arc<Handle>,
     ) -> Result<Self, BridgeError> {
-        let socket = match addresses.control_osc.map(socket::listen) {
-            Some(Ok(socket)) => socket,
-            Some(Err(reason)) if busy == BusyPort::Refuse => {
-                return Err(BridgeError::System(format!("OSC control: {reason}")));
+        let mut control = Self::default();
+        control.reconfigure(plan, addresses, busy, handle).map(|()| control)
+    }
+
+    /// Applies a `[control]` section. An unchanged address keeps its socket, and after an error all is as it was.
+    pub fn reconfigure(
+        &mut self,
+        plan: ControlPlan,
+        addresses: &Addresses,
+        busy: BusyPort,
+        handle: &Arc<Handle>,
+    ) -> Result<(), BridgeError> {
+        let wanted = [addresses.control_osc, addresses.control_http];
+        let outcome = self.replace_servers(wanted, &Setup { plan, handle: handle.clone() }, busy);
+        [self.osc, self.http] = self.servers.each_ref().map(|server| server.as_ref().map(|server| server.bound));
+        outcome
+    }
+
+    fn replace_servers(
+        &mut self,
+        wanted: [Option<SocketAddr>; 2],
+        setup: &Setup,
+        busy: BusyPort,
+    ) -> Result<(), BridgeError> {
+        let (mut started, mut closed) = ([None, None], Vec::new());
+        let is_kept =
+            |server: &Server, place: usize| [Some(server.wanted), Some(server.bound)].contains(&wanted[place]);
+        for (place, (protocol, start)) in PROTOCOLS.into_iter().enumerate() {
+            let old = &mut self.servers[place];
+            let Some(address) = wanted[place].filter(|_| !old.as_ref().is_some_and(|old| is_kept(old, place))) else {
+                continue;
+            };
+            // From 127.0.0.1 to 0.0.0.0, the old socket is in the new one's way.
+            if let Some(old) = old.take_if(|old| old.bound.port() == address.port()) {
+                closed.push((place, old.wanted, old.bound, old.setup.borrow().clone()));
             }
-            Some(Err(reason)) => {
-                tracing::warn!("OSC control is off: {reason}");
-                return Ok(Self::default());
+            match Server::start(start, address, setup.clone()) {
+                Ok(server) => started[place] = Some(server),
+                Err(reason) if busy == BusyPort::Warn => tracing::warn!("{protocol} control is off: {reason}"),
+                Err(reason) => {
+                    drop(started);
+                    for (place, wanted, bound, setup) in closed {
+                        let reopened = Server::start(PROTOCOLS[place].1, bound, setup);
+                        let lost = |reason: &_| tracing::warn!("{} control is off: {reason}", PROTOCOLS[place].0);
+                        self.servers[place] = reopened.inspect_err(lost).ok().map(|server| Server { wanted, ..server });
+                    }
+                    return Err(BridgeError::System(format!("{protocol} control: {reason}")));
+                }
             }
-            None => return Ok(Self::default()),
-        };
-        let osc = Some(socket.local_addr()?);
-        let worker = Worker::for_tasks("control", || {
-            tokio::spawn(osc::serve(tokio::net::UdpSocket::from_std(socket)?, plan.allow, handle.clone()));
-            Ok(())
-        })?;
-        Ok(Self { osc, _worker: Some(worker) })
+        }
+        for (place, (server, started)) in self.servers.iter_mut().zip(started).enumerate() {
+            match server {
+                Some(kept) if is_kept(kept, place) => drop(kept.setup.send_replace(setup.clone())),
+                _ => *server = started,
+            }
+        }
+        Ok(())
     }
 }

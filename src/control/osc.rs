@@ -1,71 +1,134 @@
-//! Control over OSC: `/facewire/PERFORMER/COMMAND`.
+//! Control over OSC: `/facewire/PERFORMER/COMMAND`, or `…/COMMAND/NAME` for buttons and faders.
 
-use std::net::IpAddr;
-use std::sync::Arc;
+use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 use rosc::{OscMessage, OscType};
+use serde_json::Value;
+use tokio::sync::watch;
 
-use super::bone;
+use super::limits::{Rate, Refusals};
+use super::{Fields, Setup, bone};
 use crate::engine::Request;
+use crate::node::layers::Cause;
 use crate::protocol::osc::wire;
 use crate::protocol::{MAX_DATAGRAM, Refusal};
-use crate::runtime::{Handle, Throttle};
-use crate::text::{self, Line, Printable};
+use crate::runtime::{BridgeError, Handle, Worker, socket};
 
-/// The first refusals are all logged, since someone who is trying commands by hand needs each answer.
-const UNTHROTTLED_REFUSALS: u64 = 20;
+pub(super) fn start(address: SocketAddr, setup: watch::Receiver<Setup>) -> Result<(SocketAddr, Worker), BridgeError> {
+    let socket = socket::listen(address).map_err(BridgeError::System)?;
+    let bound = socket.local_addr()?;
+    let worker = Worker::for_tasks("osc", || {
+        tokio::spawn(serve(tokio::net::UdpSocket::from_std(socket)?, setup));
+        Ok(())
+    })?;
+    Ok((bound, worker))
+}
 
-pub(super) async fn serve(socket: tokio::net::UdpSocket, allowed: Vec<IpAddr>, handle: Arc<Handle>) {
-    let mut buffer = vec![0; MAX_DATAGRAM];
-    let (started, mut throttle, mut refusals) = (Instant::now(), Throttle::default(), 0);
-    let mut refuse = |reason: &str| {
-        refusals += 1;
-        let unthrottled = (refusals <= UNTHROTTLED_REFUSALS).then(String::new);
-        if let Some(repeats) = unthrottled.or_else(|| throttle.pass(refusals, started.elapsed().into())) {
-            tracing::warn!("OSC control: {}{repeats}", Printable(Line::new(reason).as_str()));
-        }
-    };
+async fn serve(socket: tokio::net::UdpSocket, setup: watch::Receiver<Setup>) {
+    let (mut buffer, mut rate, mut refusals) = (vec![0; MAX_DATAGRAM], Rate::new(), Refusals::new("OSC"));
     loop {
         let Ok((length, sender)) = socket.recv_from(&mut buffer).await else {
             tokio::time::sleep(Duration::from_millis(10)).await;
             continue;
         };
-        let host = sender.ip().to_canonical();
-        if !host.is_loopback() && !allowed.contains(&host) {
-            refuse(&format!("{host} is not in `allow`"));
+        let (host, setup) = (sender.ip().to_canonical(), setup.borrow());
+        if !host.is_loopback() && !setup.plan.allow.contains(&host) {
+            refusals.log(&format!("{host} is not in `allow`"));
             continue;
         }
         wire::read(&buffer[..length], |message| {
             // Whether the sender listens is its own affair.
             let reply = &mut |datagram: &[u8]| drop(socket.try_send_to(datagram, sender));
             let message = message.map_err(|Refusal(problem, detail)| problem.describe(detail));
-            message.and_then(|message| obey(&message, &handle, reply)).unwrap_or_else(|reason| refuse(&reason));
+            let outcome = rate.admit(Instant::now()).and_then(|()| obey(&message?, &setup.handle, reply));
+            outcome.unwrap_or_else(|reason| refusals.log(&reason));
         });
     }
 }
 
 fn obey(message: &OscMessage, handle: &Handle, reply: &mut dyn FnMut(&[u8])) -> Result<(), String> {
     let parts = message.addr.strip_prefix("/facewire/").and_then(|rest| rest.split_once('/'));
-    let (performer, command) = parts.ok_or_else(|| format!("`{}` is not /facewire/PERFORMER/COMMAND", message.addr))?;
-    let request = match (command, &message.args[..]) {
-        ("curve", [OscType::String(name)]) => Request::ReleaseCurve { name: name.clone() },
-        ("curve", [OscType::String(name), value]) if let Some(value) = wire::number(value) => {
-            Request::SetCurve { name: name.clone(), value: value as f32 }
-        }
-        ("curve", _) => return Err("/curve takes a name and a number, or the name alone to release it".into()),
-        ("bone", [OscType::String(name)]) => Request::ReleaseBone { name: name.clone() },
+    let (performer, path) = parts.ok_or_else(|| format!("`{}` is not /facewire/PERFORMER/COMMAND", message.addr))?;
+    if path == "bone/get" {
+        return bone::answer(performer, &message.args, handle, reply);
+    }
+    let Some(request) = parse(path.trim_end_matches('/'), &message.args)? else { return Ok(()) };
+    handle.request(performer, &request, Cause::Osc).map_err(|error| error.0)
+}
+
+/// None for a button's release.
+fn parse(path: &str, arguments: &[OscType]) -> Result<Option<Request>, String> {
+    let (mut command, name) = path.split_once('/').map_or((path, None), |(command, name)| (command, Some(name)));
+    // Some buttons send an impulse or a nil in place of nothing.
+    let given =
+        arguments.iter().filter(|argument| !matches!(argument, OscType::Inf | OscType::Nil) || command == "curve");
+    let mut arguments: Vec<OscType> = name.map(OscType::from).into_iter().chain(given.cloned()).collect();
+    let last = arguments.last().and_then(wire::number);
+    if arguments.iter().filter_map(wire::number).any(|number| !number.is_finite()) {
+        return Err(format!("/{path} got a number that is not finite"));
+    }
+    match (command, &arguments[..]) {
         ("bone", [OscType::String(name), OscType::String(space), rest @ ..]) => {
-            Request::SetBone { name: name.clone(), edit: bone::edit(space, rest)? }
+            return Ok(Some(Request::SetBone { name: name.clone(), edit: bone::edit(space, rest)? }));
         }
-        ("bone", _) => return Err("/bone takes a name, `local` or `component`, and three angles".into()),
-        ("bone/get", arguments) => return bone::answer(performer, arguments, handle, reply),
-        _ => {
-            return Err(format!(
-                "there is no command `{command}`; {}",
-                text::suggest(command, ["curve", "bone", "bone/get"])
-            ));
+        ("bone", [_, _, ..]) => return Err("/bone takes a name, `local` or `component`, and three angles".into()),
+        ("hold", [OscType::String(_), _]) if last.is_some() => {
+            command = if last == Some(0.0) { "pop" } else { "push" };
+            arguments.pop();
         }
-    };
-    handle.request(performer, &request, crate::node::layers::Cause::Osc).map_err(|error| error.0)
+        ("hold", _) => return Err("/hold/NAME takes 1 to push and 0 to pop".into()),
+        ("push" | "pop" | "toggle", _) if last == Some(0.0) => return Ok(None),
+        // After a name that is an argument too, the number is a weight.
+        ("push", [_, _]) if name.is_none() => {}
+        ("push" | "pop" | "toggle", _) if last.is_some() => drop(arguments.pop()),
+        (_, [first, ..]) if wire::number(first).is_some() => {
+            Fields::new(command)?;
+            return Err(format!("/{command} takes a name first; a fader can send to /{command}/NAME"));
+        }
+        _ => {}
+    }
+    let mut fields = Fields::new(command)?;
+    for argument in arguments {
+        let value = wire::number(&argument).map(Value::from).or_else(|| argument.string().map(Value::from));
+        fields.add(value.ok_or_else(|| format!("/{path} takes only text and numbers"))?)?;
+    }
+    fields.finish().map(Some)
+}
+
+#[cfg(test)]
+mod tests {
+    use rosc::OscType::{Bool, Float, Inf, Int};
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_button_acts_once_and_leaves_the_weight_alone() {
+        let (push, pop) = (json!({"command": "push", "name": "hit"}), json!({"command": "pop", "tag": "hit"}));
+        for (path, arguments, expected) in [
+            ("push", vec!["hit".into()], push.clone()),
+            ("push", vec!["hit".into(), Float(0.5)], json!({"command": "push", "name": "hit", "weight": 0.5})),
+            ("push", vec!["hit".into(), Float(0.0)], Value::Null),
+            ("push/hit", vec![], push.clone()),
+            ("push/hit", vec![Inf], push.clone()),
+            ("push/hit", vec![Int(127)], push.clone()),
+            ("push/hit", vec![Bool(false)], Value::Null),
+            ("pop", vec![Float(1.0)], json!({"command": "pop"})),
+            ("pop", vec![Float(0.0)], Value::Null),
+            ("pop/hit", vec![Int(1)], pop.clone()),
+            ("toggle", vec!["hit".into(), Int(1)], json!({"command": "toggle", "name": "hit"})),
+            ("toggle/hit", vec![Int(0)], Value::Null),
+            ("hold/hit", vec![Int(1)], push),
+            ("hold/hit", vec![Int(0)], pop),
+            ("curve/happy", vec![Int(0)], json!({"command": "curve", "name": "happy", "value": 0.0})),
+        ] {
+            assert_eq!(json!(parse(path, &arguments).unwrap()), expected, "{path} {arguments:?}");
+        }
+        for (path, arguments) in
+            [("push", vec![Int(1)]), ("hold/hit", vec![]), ("curve/a", vec![Float(f32::NAN)]), ("curve", vec![Int(1)])]
+        {
+            assert!(parse(path, &arguments).is_err(), "{path} {arguments:?}");
+        }
+    }
 }

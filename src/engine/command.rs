@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::posing::MAX_HELD_BONES;
+use super::written::Written;
 use super::{Engine, Performer};
 use crate::curve::{CurveId, CurveNames, MAX_VALUE, NameQuota};
 use crate::frame::Name;
@@ -12,8 +13,9 @@ use crate::node::layers::{BoneMask, Branch, Cause, Push};
 use crate::skeleton::{BoneEdit, BoneId, SkeletonPose};
 use crate::text::{self, Printable};
 
-/// Something to do to one performer.
-#[derive(Clone, Debug, PartialEq)]
+/// Something to do to one performer. It serialises as HTTP takes it: `{"command": "push", "name": "hit"}`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Written", into = "Written")]
 #[non_exhaustive]
 pub enum Request {
     /// Holds a curve at a value, whatever the trackers and the curve nodes say.
@@ -80,6 +82,25 @@ pub struct PushOptions {
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{}", Printable(.0))]
 pub struct RequestError(pub(crate) String);
+
+pub(crate) enum Fault {
+    /// It names something that is not there.
+    Unknown,
+    Invalid,
+    /// It may work a moment later.
+    Busy,
+}
+
+impl RequestError {
+    pub(crate) fn fault(&self) -> Fault {
+        let starts = |phrases: &[&str]| phrases.iter().any(|phrase| self.0.starts_with(phrase));
+        match () {
+            () if starts(&["there is no ", "the model "]) => Fault::Unknown,
+            () if starts(&["more than ", "the engine "]) => Fault::Busy,
+            () => Fault::Invalid,
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Command {

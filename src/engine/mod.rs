@@ -10,17 +10,19 @@ mod performer;
 mod posing;
 #[cfg(test)]
 pub(crate) mod tests;
+mod written;
 
 use std::time::Duration;
 
 pub(crate) use base::Base;
-pub(crate) use command::{Action, Command, Directory};
+pub(crate) use command::{Action, Command, Directory, Fault};
 pub use command::{PushOptions, Request, RequestError};
 pub(crate) use face::{FaceRig, GazeMode, GazeSettings, Rule};
 pub(crate) use head::HeadRig;
 pub(crate) use loss::OnLoss;
 pub(crate) use performer::{Performer, PerformerPlan, Slot};
 pub(crate) use posing::{Attachment, Posing};
+pub(crate) use written::COMMANDS;
 
 use crate::curve::CurveNames;
 use crate::frame::{Frame, Latest, Name, Pose};

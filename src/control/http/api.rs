@@ -1,0 +1,151 @@
+//! The routes under `/api`.
+
+use std::sync::{Arc, PoisonError};
+use std::time::Instant;
+
+use axum::Router;
+use axum::body::{Body, Bytes, HttpBody};
+use axum::extract::rejection::PathRejection;
+use axum::extract::{Path, RawQuery, State};
+use axum::http::StatusCode;
+use axum::response::Response;
+use axum::routing::{get, post};
+use serde_json::Value;
+
+use super::{PATIENCE, Refused, Shared, json};
+use crate::control::{Fields, bone};
+use crate::engine::{Fault, RequestError};
+use crate::node::layers::Cause;
+use crate::protocol::json::PoseJson;
+use crate::runtime::Handle;
+use crate::skeleton::Space;
+use crate::text;
+
+const MAX_BODY_BYTES: usize = 64 << 10;
+
+type Answer = Result<Response, Refused>;
+
+pub(super) fn routes() -> Router<Arc<Shared>> {
+    let refuse = |status, reason: &'static str| move || async move { Refused(status, reason.into()) };
+    Router::new()
+        .route("/api/status", get(status))
+        .route("/api/performers/{performer}/pose", get(pose))
+        .route("/api/performers/{performer}/{*command}", post(command))
+        .method_not_allowed_fallback(refuse(
+            StatusCode::METHOD_NOT_ALLOWED,
+            "commands need POST; `status` and `pose` need GET",
+        ))
+        .fallback(refuse(
+            StatusCode::NOT_FOUND,
+            "there is no such path; try /api/status or /api/performers/PERFORMER/COMMAND",
+        ))
+}
+
+impl From<RequestError> for Refused {
+    fn from(error: RequestError) -> Self {
+        let status = match error.fault() {
+            Fault::Unknown => StatusCode::NOT_FOUND,
+            Fault::Invalid => StatusCode::BAD_REQUEST,
+            Fault::Busy => StatusCode::SERVICE_UNAVAILABLE,
+        };
+        Self(status, error.0)
+    }
+}
+
+impl From<PathRejection> for Refused {
+    fn from(rejection: PathRejection) -> Self {
+        bad(rejection.body_text())
+    }
+}
+
+fn bad(reason: String) -> Refused {
+    Refused(StatusCode::BAD_REQUEST, reason)
+}
+
+/// Waits for the evaluation thread without holding up other connections.
+async fn ask(shared: &Shared, question: impl FnOnce(&Handle) -> Answer + Send + 'static) -> Answer {
+    let handle = shared.setup.borrow().handle.clone();
+    let answer = tokio::task::spawn_blocking(move || question(&handle)).await;
+    answer.unwrap_or_else(|_| Err(Refused(StatusCode::SERVICE_UNAVAILABLE, "the bridge is stopping".into())))
+}
+
+async fn status(State(shared): State<Arc<Shared>>) -> Answer {
+    ask(&shared, |handle| Ok(json(&handle.status(true)))).await
+}
+
+async fn pose(
+    State(shared): State<Arc<Shared>>,
+    path: Result<Path<String>, PathRejection>,
+    RawQuery(query): RawQuery,
+) -> Answer {
+    let (Path(performer), mut space) = (path?, Space::default());
+    for (key, value) in pairs(&query.unwrap_or_default()) {
+        space = match &*key {
+            "space" => bone::space(&value).map_err(bad)?,
+            _ => return Err(bad(format!("unknown key `{key}`, expected `space`"))),
+        };
+    }
+    ask(&shared, move |handle| Ok(json(&PoseJson(&handle.pose(&performer)?, space)))).await
+}
+
+async fn command(
+    State(shared): State<Arc<Shared>>,
+    path: Result<Path<(String, String)>, PathRejection>,
+    RawQuery(query): RawQuery,
+    body: Body,
+) -> Answer {
+    let Path((performer, path)) = path?;
+    let body = read(body).await?;
+    let admitted = shared.rate.lock().unwrap_or_else(PoisonError::into_inner).admit(Instant::now());
+    admitted.map_err(|reason| Refused(StatusCode::TOO_MANY_REQUESTS, reason))?;
+    let mut words = path.split('/').filter(|word| !word.is_empty());
+    let mut fields =
+        Fields::new(words.next().unwrap_or_default()).map_err(|reason| Refused(StatusCode::NOT_FOUND, reason))?;
+    words.try_for_each(|word| fields.add(word)).map_err(bad)?;
+    pairs(&query.unwrap_or_default()).try_for_each(|(key, value)| fields.set(&key, value)).map_err(bad)?;
+    add_body(&mut fields, &body).map_err(bad)?;
+    let request = fields.finish().map_err(bad)?;
+    ask(&shared, move |handle| {
+        handle.request(&performer, &request, Cause::Http)?;
+        Ok(json(&serde_json::json!({ "ok": true })))
+    })
+    .await
+}
+
+async fn read(body: Body) -> Result<Bytes, Refused> {
+    let too_large =
+        || Refused(StatusCode::PAYLOAD_TOO_LARGE, format!("a body is whole and at most {MAX_BODY_BYTES} bytes"));
+    if body.size_hint().lower() > MAX_BODY_BYTES as u64 {
+        return Err(too_large());
+    }
+    let late = |_| Refused(StatusCode::REQUEST_TIMEOUT, format!("the body took over {} seconds", PATIENCE.as_secs()));
+    tokio::time::timeout(PATIENCE, axum::body::to_bytes(body, MAX_BODY_BYTES))
+        .await
+        .map_err(late)?
+        .map_err(|_| too_large())
+}
+
+/// The token is the guard's affair.
+fn pairs(query: &str) -> impl Iterator<Item = (String, String)> {
+    form_urlencoded::parse(query.as_bytes()).into_owned().filter(|(key, _)| key != "token")
+}
+
+/// Told by its look, because `curl -d` and many plug-ins send JSON under another Content-Type.
+fn add_body(fields: &mut Fields, body: &[u8]) -> Result<(), String> {
+    let body = text::decode(body).map_err(|reason| format!("the body: {reason}"))?;
+    match body.trim() {
+        "" | "null" => Ok(()),
+        body if body.starts_with(['{', '[', '"']) => match serde_json::from_str(body) {
+            Ok(Value::Object(object)) => object.into_iter().try_for_each(|(key, value)| fields.set(&key, value)),
+            Ok(Value::Array(values)) => values.into_iter().try_for_each(|value| fields.add(value)),
+            Ok(value) => fields.add(value),
+            Err(error) => Err(format!("the body is not valid JSON: {error}")),
+        },
+        body if body.starts_with('\'') => {
+            Err("the body starts with a single quote, which cmd.exe keeps; send name=NAME".into())
+        }
+        body if body.starts_with("--") => Err("a multipart body is not read; send JSON or name=NAME".into()),
+        body if body.contains('=') => pairs(body).try_for_each(|(key, value)| fields.set(&key, value)),
+        word => fields.add(word),
+    }
+}
