@@ -111,11 +111,28 @@ impl Posing {
         eyes(pose).map(|eye| eye.filter(|_| !old_eyes.contains(&eye)))
     }
 
+    /// What a layer does to the head curves is done to the head, and comes back to the curves from there.
+    fn apply_layers(&mut self, bones: &mut SkeletonPose, curves: &mut CurveSet) {
+        let angles = |curves: &CurveSet| builtin::HEAD_ANGLES.map(|id| curves.value(id));
+        let below = angles(curves);
+        self.stack.apply(bones, curves);
+        if angles(curves) != below
+            && let [Some(hips), Some(head)] =
+                [HumanBone::Hips, HumanBone::Head].map(|bone| bones.skeleton().human(bone))
+        {
+            let layered = builtin::head_rotation(curves);
+            builtin::HEAD_ANGLES.into_iter().zip(below).for_each(|(id, angle)| curves.set(id, angle));
+            let turn = layered * builtin::head_rotation(curves).conjugate();
+            let [frame, old] = [hips, head].map(|bone| bones.transform(bone, Space::Component).rotation);
+            bones.set_rotation(head, Space::Component, frame * turn * frame.conjugate() * old);
+        }
+    }
+
     fn run_nodes(&mut self, pose: &mut Pose, step: &Step<'_>) {
         let Pose { bones, curves, attachments, layers, .. } = pose;
         for place in 0..=self.nodes.len() {
             if place == self.stack_place {
-                self.stack.apply(bones, curves);
+                self.apply_layers(bones, curves);
             }
             let Some(Slot { node, .. }) = self.nodes.get_mut(place) else { break };
             // A target on an attachment is where this pose puts it, not the last. Its time passes later, once.

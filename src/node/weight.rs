@@ -1,6 +1,7 @@
 //! How strongly a skeletal control acts: the settings that all of them share.
 
-use super::{Build, ControlPose};
+use super::layers::StackPlace;
+use super::{Build, ControlPose, NodeType};
 use crate::curve::CurveId;
 use crate::frame::{LayerState, Name};
 use crate::settings::{SettingError, Table, within};
@@ -22,6 +23,10 @@ pub(super) struct Weight {
 
 impl Weight {
     pub fn read(table: &mut Table<'_>, build: &mut Build<'_>) -> Result<Self, SettingError> {
+        // The stack's marker has no strength of its own, so these keys are left to be refused.
+        if table.clone().optional::<String>("type")?.is_some_and(|kind| kind == StackPlace::NAME) {
+            return Ok(Self::default());
+        }
         let alpha = within("alpha", table.optional("alpha")?.unwrap_or(1.0), 0.0..=1.0)?;
         let curve = table.optional::<String>("curve")?.map(|name| build.curve("curve", &name)).transpose()?;
         let range: Option<[f32; 2]> = table.optional("range")?;
@@ -56,7 +61,7 @@ impl Default for Weight {
 /// Gives way to the layers of a tag.
 struct Yield {
     tag: Name,
-    /// What is left of the node's alpha.
+    /// What the node's alpha drops to.
     alpha: f32,
     /// Switches at this layer weight, instead of following the fade.
     threshold: Option<f32>,

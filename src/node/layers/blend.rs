@@ -109,7 +109,11 @@ impl Motion {
             let origin = if is_additive { referred.unwrap_or(standing) } else { parent };
             Hips { bone, scale: skeleton.scale_from(clip.size()), origin }
         });
-        let curve_mask = filter.map_or(clip.curves(), |filter| filter & clip.curves());
+        let mut curve_mask = filter.map_or(clip.curves(), |filter| filter & clip.curves());
+        // The head curves follow the bones, so a clip with both would turn the head twice.
+        if first.body.has(HumanBone::Head) || first.body.has(HumanBone::Neck) {
+            builtin::HEAD_ANGLES.into_iter().for_each(|id| curve_mask.remove(id));
+        }
         Self {
             moved: joints.iter().map(|joint| 1 << joint.human as usize).sum(),
             curves: curve_mask.iter().map(|id| (id, reference.curves.value(id))).collect(),
@@ -148,7 +152,9 @@ impl Motion {
             BlendSpace::Local => self.turn_locally(&sample.body, &weight, bones),
             BlendSpace::Mesh => self.turn_in_mesh_space(&sample.body, &weight, bones),
         }
-        if let Some((hips, position)) = self.hips.as_ref().zip(sample.body.hips_position) {
+        if let Some((hips, position)) = self.hips.as_ref().zip(sample.body.hips_position)
+            && weight(Part::HipsPosition) > 0.0
+        {
             let (translation, place) =
                 (&mut bones.locals[hips.bone.index()].translation, position * hips.scale - hips.origin);
             *translation += weight(Part::HipsPosition) * if self.is_additive { place } else { place - *translation };

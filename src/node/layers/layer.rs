@@ -5,6 +5,10 @@ use crate::frame::FadeState;
 
 /// A chain of clips with no length must still take time.
 const MIN_CHAIN_STEP: f64 = 0.01;
+/// A replaced layer with less than this left is removed.
+const NEGLIGIBLE: f32 = 1e-4;
+/// Times this near count as equal: a config's seconds are only near to what the user wrote.
+pub(super) const SLACK: f64 = 1e-6;
 
 #[derive(Clone, Copy)]
 pub(super) struct Layer {
@@ -16,6 +20,8 @@ pub(super) struct Layer {
     pub chains_at: f64,
     /// Popped, or replaced by a newer layer of its tag.
     pub is_leaving: bool,
+    /// Where its fade-out stood when a newer layer of its tag interrupted it.
+    pub held: Option<f32>,
     /// The part of it that newer layers, since removed, have left.
     pub remainder: f32,
     /// Its fade times what the newer layers of its tag leave it, as of the last step.
@@ -32,6 +38,7 @@ impl Layer {
             fades_out_at: f64::INFINITY,
             chains_at: f64::INFINITY,
             is_leaving: false,
+            held: None,
             remainder: 1.0,
             share: 0.0,
             notified: f64::from(reaction.start).next_down(),
@@ -57,6 +64,26 @@ impl Layer {
         (self.fades_out_at, self.chains_at, self.is_leaving) = (self.fades_out_at.min(now), f64::INFINITY, true);
     }
 
+    /// From now on only the newer layer takes weight from it, so that the tag's weight does not dip.
+    pub fn give_way(&mut self, reaction: &Reaction, now: f64) {
+        if self.fades_out_at < now {
+            self.held = Some(self.fade(reaction, now));
+        }
+        (self.fades_out_at, self.chains_at, self.is_leaving) = (f64::INFINITY, f64::INFINITY, true);
+    }
+
+    /// Whether it can never be seen again, when the newer layers of its tag leave it that much.
+    pub fn is_over(&self, left: f32, now: f64) -> bool {
+        left * self.held.unwrap_or(1.0) < NEGLIGIBLE || (now >= self.gone_at() - SLACK && self.chains_at.is_infinite())
+    }
+
+    /// The same playing, of a reaction whose settings have changed.
+    pub fn edited(&self, push: Push, old: &Reaction, new: &Reaction) -> Self {
+        let fresh = Self::new(push, new, self.started);
+        let has_chained = old.then.is_some() && self.chains_at.is_infinite();
+        Self { notified: self.notified, chains_at: if has_chained { f64::INFINITY } else { fresh.chains_at }, ..fresh }
+    }
+
     /// How far it has come in, which is also how far it has replaced the older layers of its tag.
     pub fn arrival(&self, reaction: &Reaction, now: f64) -> f32 {
         reaction.ease_in.progress(now - self.started, self.push.fade_in)
@@ -68,12 +95,12 @@ impl Layer {
         } else {
             reaction.ease_out.progress(now - self.fades_out_at, self.push.fade_out)
         };
-        self.arrival(reaction, now.min(self.fades_out_at)) * (1.0 - departure)
+        self.held.unwrap_or_else(|| self.arrival(reaction, now.min(self.fades_out_at))) * (1.0 - departure)
     }
 
     pub fn state(&self, reaction: &Reaction, now: f64) -> FadeState {
         match () {
-            () if self.is_leaving || now > self.fades_out_at => FadeState::FadingOut,
+            () if self.is_leaving || now > self.fades_out_at + SLACK => FadeState::FadingOut,
             () if self.arrival(reaction, now) < 1.0 => FadeState::FadingIn,
             () => FadeState::Playing,
         }

@@ -9,6 +9,8 @@ mod layer;
 mod mask;
 mod reaction;
 mod stack;
+#[cfg(test)]
+mod tests;
 mod trigger;
 
 use std::fmt;
