@@ -3,6 +3,7 @@
 mod avatar;
 mod check;
 mod console;
+mod ctl;
 mod demo;
 mod init;
 mod inspect;
@@ -41,6 +42,8 @@ enum Command {
     Run(run::Arguments),
     /// Play a built-in performance through the bridge, with no tracker
     Demo(demo::Arguments),
+    /// Steer a running bridge, or show its status
+    Ctl(ctl::Arguments),
     /// Check a config without running it
     Check(check::Arguments),
     /// Write a commented config to start from
@@ -100,6 +103,7 @@ pub fn main(registry: Registry) -> ExitCode {
         None => run::run(&run, &registry, json),
         Some(Command::Run(arguments)) => run::run(&arguments, &registry, json),
         Some(Command::Demo(arguments)) => demo::run(&arguments, &registry, json),
+        Some(Command::Ctl(arguments)) => ctl::run(arguments, json),
         Some(Command::Check(arguments)) => check::run(&arguments, &registry, json),
         Some(Command::Init(arguments)) => init::run(&arguments, json),
         Some(Command::Avatar(arguments)) => avatar::run(&arguments, json),

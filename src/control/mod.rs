@@ -5,6 +5,8 @@ mod fields;
 mod http;
 mod limits;
 mod osc;
+#[cfg(test)]
+mod tests;
 
 use std::net::SocketAddr;
 use std::sync::Arc;

@@ -47,3 +47,21 @@ fn bad_commands_are_explained_and_the_next_one_works() {
     command("/facewire/main/curve", &["jawOpen".into(), Float(1.0)]);
     wait_for_jaw(&mut Phone::new("iPhone", bridge.address("phone")), &tap, 1.0);
 }
+
+#[test]
+fn reactions_are_pushed_and_popped_by_commands_and_by_buttons() {
+    let (bridge, api) = http::start("");
+    let deck = Sender::to(bridge.address("control.osc"));
+    let send = |path: &str, arguments: &[OscType]| {
+        deck.send(&osc::encode(&message(&format!("/facewire/main/{path}"), arguments)));
+    };
+    send("push", &["nod".into(), Float(0.5)]);
+    api.pose_where("the weight", |pose| pose["layers"][0]["weight"] == 0.5);
+    for button in ["pop", "push/nod", "pop/nod", "toggle/nod", "toggle/nod", "hold/nod"] {
+        send(button, &[Float(1.0)]);
+        send(button, &[Float(0.0)]);
+    }
+    send("push/rare", &[]);
+    let log = eventually("the last push", || Some(api.log()).filter(|log| log.contains(&"push rare osc".into())));
+    assert_eq!(log[..log.len() - 1], ["push nod osc", "pop nod osc"].repeat(4));
+}

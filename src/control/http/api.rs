@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::{PATIENCE, Refused, Shared, json};
 use crate::control::{Fields, bone};
-use crate::engine::{Fault, RequestError};
+use crate::engine::{Fault, Request, RequestError};
 use crate::node::layers::Cause;
 use crate::protocol::json::PoseJson;
 use crate::runtime::Handle;
@@ -105,11 +105,32 @@ async fn command(
     pairs(&query.unwrap_or_default()).try_for_each(|(key, value)| fields.set(&key, value)).map_err(bad)?;
     add_body(&mut fields, &body).map_err(bad)?;
     let request = fields.finish().map_err(bad)?;
-    ask(&shared, move |handle| {
-        handle.request(&performer, &request, Cause::Http)?;
+    ask(&shared.clone(), move |handle| {
+        match request {
+            Request::Push { .. } | Request::Pop { .. } | Request::Toggle { .. } => {
+                let _turn = shared.turn.lock().unwrap_or_else(PoisonError::into_inner);
+                request_and_hear_back(handle, &performer, &request)?;
+            }
+            _ => handle.request(&performer, &request, Cause::Http)?,
+        }
         Ok(json(&serde_json::json!({ "ok": true })))
     })
     .await
+}
+
+/// A stack's refusal shows only in the log. A status waits for the commands before it, so it has the entry.
+fn request_and_hear_back(handle: &Handle, performer: &str, request: &Request) -> Result<(), Refused> {
+    let sent_at = handle.status(false).uptime;
+    handle.request(performer, request, Cause::Http)?;
+    let mut log =
+        handle.status(false).log.into_iter().filter(|entry| entry.cause == Cause::Http && entry.time >= sent_at);
+    let refusal = log.find_map(|entry| {
+        Some(match (entry.reaction.as_str(), entry.reason?) {
+            ("", reason) => reason,
+            (reaction, reason) => format!("`{reaction}` was not pushed: {reason}"),
+        })
+    });
+    refusal.map_or(Ok(()), |reason| Err(Refused(StatusCode::CONFLICT, reason)))
 }
 
 async fn read(body: Body) -> Result<Bytes, Refused> {

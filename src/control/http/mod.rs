@@ -35,6 +35,8 @@ struct Shared {
     setup: watch::Receiver<Setup>,
     rate: Mutex<Rate>,
     refusals: Mutex<Refusals>,
+    /// Held by the one command that is waiting to hear from a stack.
+    turn: Mutex<()>,
 }
 
 impl Shared {
@@ -66,7 +68,8 @@ fn json(value: &impl serde::Serialize) -> Response {
 pub(super) fn start(address: SocketAddr, setup: watch::Receiver<Setup>) -> Result<(SocketAddr, Worker), BridgeError> {
     let listener = listen(address).map_err(|error| BridgeError::System(explain(address, &error)))?;
     let bound = listener.local_addr()?;
-    let shared = Shared { setup, rate: Rate::new().into(), refusals: Refusals::new("HTTP").into() };
+    let shared =
+        Shared { setup, turn: Mutex::default(), rate: Rate::new().into(), refusals: Refusals::new("HTTP").into() };
     let worker = Worker::for_tasks("http", || {
         tokio::spawn(accept(tokio::net::TcpListener::from_std(listener)?, Arc::new(shared)));
         Ok(())

@@ -1,5 +1,6 @@
 //! What the product tests share. None of it uses the library, so it can disagree with it.
 
+pub mod http;
 pub mod live_link;
 pub mod net;
 pub mod osc;

@@ -1,0 +1,44 @@
+//! Changing `[control]` under running servers.
+
+use std::io::{Read, Write};
+use std::net::{SocketAddr, TcpListener, TcpStream};
+
+use crate::runtime::{BridgeError, BusyPort};
+use crate::{Bridge, Config, Registry};
+
+fn config(control: &str) -> Config {
+    Config::parse(&format!("[[performer]]\nname = 'main'\n[control]\n{control}"), &Registry::default()).unwrap()
+}
+
+fn apply(bridge: &mut Bridge, control: &str) -> Result<(), BridgeError> {
+    let config = config(control);
+    let addresses = config.addresses()?;
+    bridge.control.reconfigure(config.control, &addresses, BusyPort::Refuse, &bridge.runtime.handle)
+}
+
+fn status_code(mut stream: TcpStream) -> String {
+    let mut answer = String::new();
+    stream.write_all(b"GET /api/status HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n").unwrap();
+    stream.read_to_string(&mut answer).unwrap();
+    answer[9..12].into()
+}
+
+#[test]
+fn unchanged_sockets_stay_and_a_failed_change_changes_nothing() {
+    let mut bridge = Bridge::start(config("osc = 0\nhttp = 0")).unwrap();
+    let before = (bridge.control.osc, bridge.control.http);
+    let connect = |address: Option<SocketAddr>| TcpStream::connect(address.unwrap()).unwrap();
+    let open = connect(before.1);
+    apply(&mut bridge, "osc = 0\nhttp = 0\ntoken = 'correct-horse-battery'").unwrap();
+    assert_eq!(status_code(open), "401");
+
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    let error = apply(&mut bridge, &format!("http = '{}'", taken.local_addr().unwrap())).unwrap_err();
+    assert!(error.to_string().contains("in use"), "{error}");
+    assert_eq!((bridge.control.osc, bridge.control.http), before);
+    assert_eq!(status_code(connect(before.1)), "401");
+
+    apply(&mut bridge, "http = 0").unwrap();
+    assert_eq!((bridge.control.osc, bridge.control.http), (None, before.1));
+    assert_eq!(status_code(connect(before.1)), "200");
+}

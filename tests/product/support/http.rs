@@ -1,0 +1,76 @@
+//! HTTP by hand, so that a test decides every header.
+
+use std::io::{Read, Write};
+use std::net::{SocketAddr, TcpStream};
+
+use serde_json::Value;
+
+use super::PATIENCE;
+
+pub struct Api(pub SocketAddr);
+
+impl Api {
+    /// Sends `METHOD /path` with header lines. Returns the status code and the body.
+    pub fn send(&self, request: &str, headers: &[&str], body: &str) -> (u16, Value) {
+        let mut lines: Vec<String> = headers.iter().map(|line| line.to_string()).collect();
+        for (name, value) in [("Host", self.0.to_string()), ("Content-Length", body.len().to_string())] {
+            if !lines.iter().any(|line| line.starts_with(name)) {
+                lines.push(format!("{name}: {value}"));
+            }
+        }
+        let mut stream = TcpStream::connect(self.0).unwrap();
+        let request = format!("{request} HTTP/1.1\r\nConnection: close\r\n{}\r\n\r\n{body}", lines.join("\r\n"));
+        stream.write_all(request.as_bytes()).unwrap();
+        answer(stream)
+    }
+
+    #[track_caller]
+    pub fn get(&self, path: &str) -> Value {
+        let (code, body) = self.send(&format!("GET {path}"), &[], "");
+        assert_eq!(code, 200, "{body}");
+        body
+    }
+
+    /// Posts a command for the performer `main`.
+    pub fn post(&self, command: &str, body: &str) -> (u16, Value) {
+        self.send(&format!("POST /api/performers/main/{command}"), &[], body)
+    }
+
+    /// The log, as lines such as `push nod http`.
+    pub fn log(&self) -> Vec<String> {
+        let line = |entry: &Value| ["event", "reaction", "cause"].map(|key| entry[key].as_str().unwrap()).join(" ");
+        self.get("/api/status")["log"].as_array().unwrap().iter().map(line).collect()
+    }
+
+    #[track_caller]
+    pub fn pose_where(&self, what: &str, condition: impl Fn(&Value) -> bool) -> Value {
+        super::net::eventually(what, || Some(self.get("/api/performers/main/pose")).filter(&condition))
+    }
+}
+
+/// Reads until the server closes.
+pub fn answer(mut stream: TcpStream) -> (u16, Value) {
+    let mut text = String::new();
+    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    stream.read_to_string(&mut text).unwrap();
+    let (head, body) = text.split_once("\r\n\r\n").expect("an HTTP answer");
+    (head[9..12].parse().unwrap(), serde_json::from_str(body).unwrap_or_default())
+}
+
+/// A config whose performer `main` has the loop `nod`, and `rare` with a long cooldown. It ends inside `[control]`.
+pub fn controlled() -> String {
+    let reaction = |name: &str| format!("[[performer.reaction]]\nname = '{name}'\nclip = 'builtin:nod'\nloop = true\n");
+    format!(
+        "{}[[performer]]\nname = 'main'\n{}{}cooldown = 600\n[control]\nosc = '127.0.0.1:0'\nhttp = '127.0.0.1:0'\n",
+        super::input("phone", "live-link-face"),
+        reaction("nod"),
+        reaction("rare")
+    )
+}
+
+/// Runs [`controlled`] with more lines.
+pub fn start(more: &str) -> (super::Running, Api) {
+    let bridge = super::Running::start(&(controlled() + more));
+    let api = Api(bridge.address("control.http"));
+    (bridge, api)
+}
