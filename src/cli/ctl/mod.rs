@@ -21,7 +21,8 @@ pub(super) struct Arguments {
     #[arg(long, global = true, value_name = "ADDRESS")]
     to: Option<String>,
     /// The bridge's config, for its address and token. FACEWIRE_TOKEN can give the token too
-    #[arg(short, long, global = true, value_name = "FILE")]
+    // With the id `config`, clap would hand it up to the bare command's option too.
+    #[arg(id = "bridge_config", short = 'c', long = "config", global = true, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Needed when the bridge has several
     #[arg(short, long, global = true, value_name = "NAME")]
