@@ -31,13 +31,13 @@ pub(super) const LAUGH: &[Line] = &[
         drives: &[
             (Shapes(&[curve!("mouthSmileLeft"), curve!("mouthSmileRight")]), 0.9, 0.0),
             (SQUINT, 0.6, 0.03), (LIDS, 0.4, 0.05), (INNER_BROWS, 0.3, 0.0),
-            (Both(LeftLowerArm, Y), -35.0, 0.05), (Turn(Head, Z), 5.0, 0.05),
+            (Both(LeftLowerArm, Y), -55.0, 0.05), (Both(LeftUpperArm, Y), -40.0, 0.05), (Turn(Head, Z), 5.0, 0.05),
         ],
     },
     // A dip, the head thrown back, and then folding forward.
     Line {
-        keys: &[(0.0, 0.0), (0.14, 0.2), (0.42, -1.0), (0.85, -0.8), (1.4, 0.6), (1.95, -0.08), (2.2, 0.0)],
-        drives: &[(Turn(Spine, X), 6.0, 0.0), (Turn(Chest, X), 4.0, 0.03), (Turn(Head, X), 11.0, 0.06)],
+        keys: &[(0.0, 0.0), (0.14, 0.2), (0.42, -1.0), (0.85, -0.8), (1.4, 0.8), (1.95, -0.08), (2.2, 0.0)],
+        drives: &[(Turn(Spine, X), 8.0, 0.0), (Turn(Chest, X), 5.0, 0.03), (Turn(Head, X), 11.0, 0.06)],
     },
     // Each "ha", slower and weaker than the last.
     Line {
@@ -57,13 +57,13 @@ pub(super) const SURPRISE: &[Line] = &[
     Line {
         keys: &[(0.0, 0.0), (0.08, -0.15), (0.24, 1.12), (0.4, 0.92), (0.95, 0.88), (1.35, -0.04), (1.5, 0.0)],
         drives: &[
-            (Turn(Spine, X), -6.0, 0.0), (Turn(Chest, X), -4.0, 0.02), (Turn(Neck, X), -5.0, 0.0), (Turn(Head, X), 9.0, 0.04),
+            (Turn(Spine, X), -8.0, 0.0), (Turn(Chest, X), -5.0, 0.02), (Turn(Neck, X), -5.0, 0.0), (Turn(Head, X), 11.0, 0.04),
             (Both(LeftShoulder, Z), 11.0, 0.0), (Both(LeftUpperArm, X), -12.0, 0.02),
         ],
     },
     Line {
         keys: &[(0.04, 0.0), (0.27, 1.08), (0.45, 0.95), (0.95, 0.9), (1.48, 0.0)],
-        drives: &[(Both(LeftLowerArm, Y), -90.0, 0.0), (Both(LeftLowerArm, X), -35.0, 0.0), (Both(LeftHand, Z), 35.0, 0.05)],
+        drives: &[(Both(LeftLowerArm, Y), -90.0, 0.0), (Both(LeftLowerArm, X), 45.0, 0.0), (Both(LeftHand, Z), 35.0, 0.05)],
     },
     // An ordinary model needs the preset. A Perfect Sync model shows it on top of the shapes, so the two share the face.
     Line {

@@ -9,7 +9,7 @@ use crate::skeleton::HumanBone::*;
 pub(super) const FLINCH: &[Line] = &[
     // The blow: the head goes first and the torso after it. Nobody sees it coming, so there is no wind-up.
     Line {
-        keys: &[(0.0, 0.0), (0.1, 1.0), (0.24, 0.8), (0.52, -0.25), (0.74, 0.0)],
+        keys: &[(0.0, 0.0), (0.1, 1.0), (0.24, 0.8), (0.5, -0.45), (0.74, 0.0)],
         drives: &[
             (Turn(Head, X), -9.0, 0.0), (Turn(Head, Y), 14.0, 0.0), (Turn(Head, Z), -6.0, 0.01),
             (Turn(Neck, X), -5.0, 0.01), (Turn(Neck, Y), 6.0, 0.02),
@@ -22,8 +22,9 @@ pub(super) const FLINCH: &[Line] = &[
         keys: &[(0.0, 0.0), (0.16, 1.0), (0.34, 0.9), (0.74, 0.0)],
         drives: &[
             (Both(LeftShoulder, Z), 14.0, 0.0), (Turn(Head, X), 7.0, 0.06),
-            (Both(LeftUpperArm, Z), -12.0, 0.0), (Both(LeftUpperArm, X), -24.0, 0.02),
-            (Both(LeftLowerArm, Y), -85.0, 0.03), (Both(LeftHand, Z), 20.0, 0.06),
+            (Both(LeftUpperArm, Z), -14.0, 0.0), (Both(LeftUpperArm, X), -28.0, 0.02), (Both(LeftUpperArm, Y), -28.0, 0.0),
+            (Both(LeftLowerArm, Y), -88.0, 0.03), (Joints(LeftIndexProximal, LeftLittleDistal, Z), -25.0, 0.02),
+            (Joints(RightIndexProximal, RightLittleDistal, Z), 25.0, 0.02),
         ],
     },
     Line {
@@ -63,16 +64,16 @@ pub(super) const STAGGER: &[Line] = &[
 pub(super) const RECOVER: &[Line] = &[
     // Doubling over, then drawing up a little past upright.
     Line {
-        keys: &[(0.0, 0.0), (0.36, 1.0), (0.7, 0.8), (1.2, -0.2), (1.55, 0.0)],
+        keys: &[(0.0, 0.0), (0.45, 1.0), (0.8, 0.85), (1.35, -0.15), (1.7, 0.0)],
         drives: &[
-            (Turn(Spine, X), 10.0, 0.0), (Turn(Chest, X), 6.0, 0.04), (Turn(Head, X), 7.0, 0.1),
-            (Both(LeftUpperArm, X), -15.0, 0.08), (Both(LeftShoulder, Z), -4.0, 0.05),
+            (Turn(Spine, X), 16.0, 0.0), (Turn(Chest, X), 9.0, 0.04), (Turn(Head, X), 6.0, 0.1),
+            (Both(LeftUpperArm, X), -22.0, 0.08), (Both(LeftShoulder, Z), -4.0, 0.05),
         ],
     },
     Line {
-        keys: &[(0.0, 0.0), (0.35, 1.0), (0.7, 0.8), (1.2, 0.0)],
+        keys: &[(0.0, 0.0), (0.45, 1.0), (0.8, 0.85), (1.35, 0.0)],
         drives: &[
-            (Crouch, 10.0, 0.0), (Sway(X), 1.5, 0.0), (Both(LeftLowerArm, Y), -22.0, 0.05), (FROWN, 0.5, 0.1),
+            (Crouch, 13.0, 0.0), (Sway(X), 3.0, 0.0), (Both(LeftLowerArm, Y), -22.0, 0.05), (FROWN, 0.5, 0.1),
         ],
     },
     // Shaking it off with the eyes shut, and a blink after.

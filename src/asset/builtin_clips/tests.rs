@@ -106,7 +106,7 @@ fn the_wave_lifts_the_right_hand_above_the_shoulder_and_moves_nothing_else() {
 
 #[test]
 fn the_chain_is_one_motion_on_planted_feet() {
-    let poses = play(CHAIN, "flinch", 3.0, &[]);
+    let poses = play(CHAIN, "flinch", 3.2, &[]);
     assert!(farthest(&poses, HumanBone::Hips) > 0.05);
     for foot in [HumanBone::LeftToes, HumanBone::RightToes] {
         assert!(farthest(&poses, foot) < 0.01, "{} m", farthest(&poses, foot));
