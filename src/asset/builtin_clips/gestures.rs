@@ -30,8 +30,8 @@ pub(super) const LAUGH: &[Line] = &[
         keys: &[(0.0, 0.0), (0.25, 1.0), (1.6, 0.95), (2.25, 0.0)],
         drives: &[
             (Shapes(&[curve!("mouthSmileLeft"), curve!("mouthSmileRight")]), 0.9, 0.0),
-            (SQUINT, 0.6, 0.03), (LIDS, 0.4, 0.05), (INNER_BROWS, 0.3, 0.0),
-            (Both(LeftLowerArm, Y), -55.0, 0.05), (Both(LeftUpperArm, Y), -40.0, 0.05), (Turn(Head, Z), 5.0, 0.05),
+            (SQUINT, 0.6, 0.03), (LIDS, 0.65, 0.05), (INNER_BROWS, 0.3, 0.0),
+            (Both(LeftLowerArm, Y), -55.0, 0.05), (Both(LeftUpperArm, Y), -28.0, 0.05), (Turn(Head, Z), 5.0, 0.05),
         ],
     },
     // A dip, the head thrown back, and then folding forward.

@@ -22,7 +22,7 @@ pub(super) const FLINCH: &[Line] = &[
         keys: &[(0.0, 0.0), (0.16, 1.0), (0.34, 0.9), (0.74, 0.0)],
         drives: &[
             (Both(LeftShoulder, Z), 14.0, 0.0), (Turn(Head, X), 7.0, 0.06),
-            (Both(LeftUpperArm, Z), -14.0, 0.0), (Both(LeftUpperArm, X), -28.0, 0.02), (Both(LeftUpperArm, Y), -28.0, 0.0),
+            (Both(LeftUpperArm, Z), -14.0, 0.0), (Both(LeftUpperArm, X), -28.0, 0.02), (Both(LeftUpperArm, Y), -17.0, 0.0),
             (Both(LeftLowerArm, Y), -88.0, 0.03), (Joints(LeftIndexProximal, LeftLittleDistal, Z), -25.0, 0.02),
             (Joints(RightIndexProximal, RightLittleDistal, Z), 25.0, 0.02),
         ],

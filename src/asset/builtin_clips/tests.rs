@@ -159,3 +159,16 @@ fn a_preset_and_the_shapes_beside_it_never_add_up_to_more_than_one_face() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs FACEWIRE_TEST_DATA"]
+fn feet_stay_put_on_real_avatars_of_other_proportions() {
+    let data = std::env::var("FACEWIRE_TEST_DATA").expect("FACEWIRE_TEST_DATA");
+    for model in ["Godette_vrm_v4", "cool_loops", "cryptovoxels", "human_male"] {
+        let poses = play(&format!("avatar = '{data}/avatars/{model}.vrm'\n{CHAIN}"), "flinch", 3.2, &[]);
+        let slide = farthest(&poses, HumanBone::LeftFoot).max(farthest(&poses, HumanBone::RightFoot));
+        let share = slide / place(&poses[0], HumanBone::Hips).translation.y;
+        println!("{model}: {:.1} mm, {:.1}% of the hips' height", 1e3 * slide, 1e2 * share);
+        assert!(share < 0.03, "{model}");
+    }
+}
