@@ -85,9 +85,12 @@ enum Command {
     },
 }
 
+/// Each key, with its value if one was given.
+type Keys = Vec<(&'static str, Option<String>)>;
+
 impl Command {
     /// The command's name and its keys. None for `status`.
-    fn keys(self) -> Option<(&'static str, Vec<(&'static str, Option<String>)>)> {
+    fn keys(self) -> Option<(&'static str, Keys)> {
         Some(match self {
             Self::Status => return None,
             Self::Push { reaction, bare_weight, weight, fade_in, fade_out, play_rate, bones } => {
@@ -154,7 +157,7 @@ fn connect(arguments: &Arguments) -> Result<Client, Failure> {
     Client::new(&address, plan.and_then(|plan| plan.token).map(Ok).or_else(from_environment).transpose()?)
 }
 
-fn body(command: &str, keys: Vec<(&str, Option<String>)>) -> Result<String, String> {
+fn body(command: &str, keys: Keys) -> Result<String, String> {
     let mut fields = Fields::new(command)?;
     keys.into_iter().try_for_each(|(key, value)| value.map_or(Ok(()), |value| fields.set(key, value)))?;
     serde_json::to_string(&fields.finish()?).map_err(|error| error.to_string())

@@ -34,7 +34,10 @@ pub(super) async fn guard(
         Ok(()) => next.run(request).await,
         Err(refused) => refused.into_response(),
     };
-    if let Some(Refused(_, reason)) = response.extensions().get() {
+    // The runtime reports a stack's refusals itself.
+    if let Some(Refused(status, reason)) = response.extensions().get()
+        && *status != StatusCode::CONFLICT
+    {
         shared.log(reason);
     }
     if response.status() == StatusCode::UNAUTHORIZED {
