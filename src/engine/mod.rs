@@ -74,6 +74,10 @@ impl Engine {
         }
     }
 
+    pub fn names(&self) -> &CurveNames {
+        &self.names
+    }
+
     pub fn performers(&self) -> &[Performer] {
         &self.performers
     }
