@@ -1,13 +1,16 @@
 //! A running bridge.
 
 use std::net::SocketAddr;
+use std::sync::{Mutex, MutexGuard};
 
-use crate::config::Config;
+use crate::config::{Config, ConfigError, Source};
 use crate::control::Control;
+use crate::curve::CurveNames;
 use crate::engine::{Request, RequestError};
 use crate::frame::Pose;
+use crate::node::Registry;
 use crate::node::layers::Cause;
-use crate::runtime::{BridgeError, BusyPort, Runtime};
+use crate::runtime::{BridgeError, BusyPort, Runtime, lock};
 
 /// Runs a config on threads of its own, until it is dropped. It logs through `tracing`.
 ///
@@ -20,8 +23,19 @@ use crate::runtime::{BridgeError, BusyPort, Runtime};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Bridge {
-    pub(crate) control: Control,
+    control: Mutex<Control>,
     pub(crate) runtime: Runtime,
+    /// Held for the whole of a reload, so that reloads take turns.
+    origin: Mutex<Origin>,
+}
+
+/// What it takes to build the next config.
+struct Origin {
+    source: Source,
+    registry: Registry,
+    names: CurveNames,
+    busy: BusyPort,
+    warnings: Vec<String>,
 }
 
 impl Bridge {
@@ -32,8 +46,75 @@ impl Bridge {
 
     pub(crate) fn start_with(config: Config, busy: BusyPort) -> Result<Self, BridgeError> {
         let addresses = config.addresses()?;
-        let runtime = Runtime::start(config.inputs, config.engine, config.outputs, &addresses, busy)?;
-        Ok(Self { control: Control::start(config.control, &addresses, busy, &runtime.handle)?, runtime })
+        let Config { source, registry, names, inputs, engine, outputs, control, warnings } = config;
+        let runtime = Runtime::start()?;
+        let change = runtime.prepare(inputs, engine, outputs, &addresses, busy);
+        change.map_err(|error| BridgeError::System(error.message))?.apply()?;
+        let control = Control::start(control, &addresses, busy, &runtime.handle)?.into();
+        Ok(Self { control, runtime, origin: Origin { source, registry, names, busy, warnings }.into() })
+    }
+
+    /// Reads the config's file again, with its avatars and clips, and changes over to it between two frames.
+    /// Sockets, filters and playing layers that are unchanged go on. After an error, the old config keeps running.
+    ///
+    /// A config that came from text is built from that text again.
+    pub fn reload(&self) -> Result<(), BridgeError> {
+        self.reload_with(|source| source.path.as_deref().map_or_else(|| Ok(source.clone()), Source::read))
+    }
+
+    /// Like [`reload`](Self::reload), with this text in place of the file's. It writes no file.
+    ///
+    /// ```
+    /// use facewire::{Bridge, Config, Registry};
+    ///
+    /// let config = "[[input]]\nname = 'phone'\nprotocol = 'live-link-face'\nlisten = '127.0.0.1:0'";
+    /// let bridge = Bridge::start(Config::parse(config, &Registry::default())?)?;
+    /// let address = bridge.input_address("phone");
+    /// bridge.reload_text(&format!("{config}\nmirror = true"))?;
+    /// assert!(bridge.reload_text("[[input").is_err());
+    /// assert_eq!(bridge.input_address("phone"), address);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn reload_text(&self, text: &str) -> Result<(), BridgeError> {
+        self.reload_with(|source| Ok(Source { path: source.path.clone(), ..Source::from_text(&source.name, text) }))
+    }
+
+    /// `next` is given the running config's source.
+    pub(crate) fn reload_with(
+        &self,
+        next: impl FnOnce(&Source) -> Result<Source, ConfigError>,
+    ) -> Result<(), BridgeError> {
+        let mut origin = lock(&self.origin);
+        let outcome = next(&origin.source).map_err(Into::into).and_then(|source| self.change_to(source, &mut origin));
+        self.runtime.handle.note_reload(outcome.as_ref().err());
+        outcome
+    }
+
+    fn change_to(&self, source: Source, origin: &mut Origin) -> Result<(), BridgeError> {
+        let config = Config::build(source, &origin.registry, origin.names.clone())?;
+        let addresses = config.addresses()?;
+        let Config { source, inputs, engine, outputs, control, warnings, .. } = config;
+        let change = self.runtime.prepare(inputs, engine, outputs, &addresses, origin.busy);
+        let change = change.map_err(|error| source.error(error))?;
+        // The last step that can be refused.
+        let outcome = self.control().reconfigure(control.clone(), &addresses, origin.busy, &self.runtime.handle);
+        outcome.map_err(|error| {
+            let message = error.to_string();
+            let endpoint = if message.starts_with("HTTP") { &control.http } else { &control.osc };
+            endpoint.as_ref().map_or(error, |endpoint| source.error(endpoint.error(message)).into())
+        })?;
+        change.apply()?;
+        (origin.source, origin.warnings) = (source, warnings);
+        Ok(())
+    }
+
+    /// What is probably a mistake in the running config.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        lock(&self.origin).warnings.clone()
+    }
+
+    pub(crate) fn control(&self) -> MutexGuard<'_, Control> {
+        lock(&self.control)
     }
 
     /// Where the named input listens, with the real port in place of 0.

@@ -104,6 +104,7 @@ impl CurveNode for Probe {
 /// A bridge with every input, every output and every mode of the modify node, and a tracker on each input.
 struct Stage {
     bridge: Bridge,
+    config: String,
     phone: Phone,
     osc: Sender,
     vmc: Sender,
@@ -136,6 +137,11 @@ impl Stage {
                     {{ type = 'two-bone-ik', bone = 'rightHand', target = 'head', alpha = 0.5 }},
                     {{ type = 'look-at', bone = 'neck', target = [1, 1, 1] }},
                     {{ type = 'spring', bones = ['spine'], descendants = true }},
+                ]
+                reaction = [
+                    {{ name = 'hit', clip = 'builtin:nod', play_rate = 8, then = 'recover', notifies = [{{ at = 0.1, name = 'ouch' }}] }},
+                    {{ name = 'recover', clip = 'builtin:nod', blend = 'override', loop = true, bones = ['spine'] }},
+                    {{ name = 'sway', clip = 'builtin:nod', loop = true, weight_curve = 'swaying', retrigger = 'ignore' }},
                 ]\n"
             ),
             output("json", &json),
@@ -149,7 +155,14 @@ impl Stage {
         let bridge = Bridge::start(Config::parse(&config.concat(), &registry).unwrap()).unwrap();
         let [phone, osc, vmc] = ["phone", "osc", "vmc"].map(|name| bridge.input_address(name).unwrap());
         let (phone, osc, vmc) = (Phone::new("iPhone", phone), Sender::to(osc), Sender::to(vmc));
-        Self { bridge, phone, osc, vmc, json, others, round: 0 }
+        Self { bridge, config: config.concat(), phone, osc, vmc, json, others, round: 0 }
+    }
+
+    fn perform_until_playing(&mut self, reactions: &[&str]) {
+        eventually(&format!("the layers {reactions:?}"), || {
+            self.perform_until("a pose", |_| true);
+            self.bridge.pose("main")?.layers().map(|(name, _)| name).eq(reactions.iter().copied()).then_some(())
+        });
     }
 
     /// Sends from every tracker, with a few new names on the way, until a pose meets the condition.
@@ -194,6 +207,31 @@ fn the_evaluation_thread_leaves_the_heap_alone() {
 
         eventually("a copy of the pose", || stage.bridge.pose("main"));
         assert_clean("a request for the pose");
+
+        let push = |name: &str| Request::Push { name: name.into(), options: Default::default() };
+        let toggle = Request::Toggle { name: "sway".into() };
+        for request in [toggle.clone(), push("sway"), push("hit"), push("hit")] {
+            stage.bridge.request("main", &request).unwrap();
+        }
+        stage.json.json_where("the notify", |pose| pose.to_string().contains("ouch"));
+        stage.perform_until_playing(&["sway", "recover"]);
+        assert_clean("pushes, a refusal, a notify and a chain");
+
+        let guest = input("guest", "osc") + &support::performer("guest", "guest");
+        let with_guest = guest + &stage.config.replace("[[output]]", "[[output]]\nperformer = 'main'");
+        let edited = stage.config.replace("1.2", "1.3").replace("['spine'] }", "['neck'] }");
+        for config in [with_guest, edited, stage.config.clone()] {
+            stage.bridge.reload_text(&config).unwrap();
+            stage.perform_until("a tracked pose", |pose| pose["tracking"] == true);
+            stage.perform_until_playing(&["sway", "recover"]);
+        }
+        assert_clean("reloads");
+
+        for request in [Request::Pop { tag: None }, toggle, Request::Pop { tag: Some("hit".into()) }] {
+            stage.bridge.request("main", &request).unwrap();
+        }
+        stage.perform_until_playing(&[]);
+        assert_clean("pops");
 
         for _ in 0..500 {
             stage.phone.send(&[]);

@@ -12,6 +12,7 @@ mod nodes;
 mod run;
 mod session;
 mod url;
+mod watch;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

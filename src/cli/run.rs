@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::session::{self, Lifetime};
 use super::url::{self, Url};
-use super::{Failure, Outcome, console};
+use super::{Failure, Outcome, console, watch};
 use crate::bridge::Bridge;
 use crate::config::{Config, Source, presets};
 use crate::curve::CurveNames;
@@ -35,13 +35,12 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments, registry: &Registry, json: bool) -> Outcome {
     let stop = arguments.lifetime.watch()?;
     let (source, busy) = arguments.source()?;
-    let bridge = start(source, registry, busy)?;
+    let bridge = start(source.clone(), registry, busy)?;
     if bridge.runtime.handle.inputs().iter().all(|input| input.listen.is_none()) && busy == BusyPort::Warn {
         tracing::warn!("no input could be opened, so no tracker will be heard; is facewire running already?");
     }
     greet(&bridge);
-    session::attend(&bridge, &stop, json, session::summary);
-    Ok(())
+    Ok(watch::during(&bridge, source, || session::attend(&bridge, &stop, json, session::summary))?)
 }
 
 /// Starts a bridge and says that it is ready.
@@ -49,11 +48,18 @@ pub(super) fn start(source: Source, registry: &Registry, busy: BusyPort) -> Resu
     let config = Config::build(source, registry, CurveNames::default())?;
     config.warnings().iter().for_each(console::note);
     let bridge = Bridge::start_with(config, busy)?;
-    let inputs = bridge.runtime.handle.inputs().iter().map(|input| (&*input.name, input.listen));
-    let sockets = inputs.chain([("control.osc", bridge.control.osc), ("control.http", bridge.control.http)]);
-    let addresses: String = sockets.filter_map(|(name, address)| Some(format!(" {name}={}", address?))).collect();
-    console::print(format_args!("ready{addresses}"));
+    console::print(format_args!("ready{}", sockets(&bridge)));
     Ok(bridge)
+}
+
+/// ` name=address` for each socket that listens.
+pub(super) fn sockets(bridge: &Bridge) -> String {
+    let (inputs, control) = (bridge.runtime.handle.inputs(), bridge.control());
+    let sockets = inputs
+        .iter()
+        .map(|input| (&*input.name, input.listen))
+        .chain([("control.osc", control.osc), ("control.http", control.http)]);
+    sockets.filter_map(|(name, address)| Some(format!(" {name}={}", address?))).collect()
 }
 
 impl Arguments {

@@ -109,6 +109,7 @@ pub(super) fn summary(status: &Status) -> String {
     parts.extend(status.latency.iter().map(|latency| format!("latency {:.2} ms", latency.median_ms)));
     let problems: u64 = status.inputs.iter().flat_map(|input| input.problems.values()).sum();
     parts.extend((problems > 0).then(|| format!("problems: {problems}")));
+    parts.extend(status.config_error.iter().map(|_| "the last edit of the config was not applied".into()));
     parts.join(" | ")
 }
 

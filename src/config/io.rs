@@ -1,13 +1,15 @@
 //! The `[[input]]` and `[[output]]` sections.
 
+use std::hash::Hash;
 use std::net::Ipv4Addr;
 
 use super::address::Endpoint;
 use super::{Loader, check_name, find};
 use crate::asset::Avatar;
 use crate::engine::{InputPlan, Performer};
+use crate::frame::Pose;
 use crate::protocol::{self, Decoder, Encoder, InputContext, InputProtocol};
-use crate::settings::{SettingError, Table};
+use crate::settings::{SettingError, Table, fingerprint};
 
 pub(crate) struct Input {
     pub name: String,
@@ -16,13 +18,18 @@ pub(crate) struct Input {
     pub listen: Result<Endpoint, SettingError>,
     pub subject: Option<String>,
     pub decoder: Box<dyn Decoder>,
+    /// Equal for inputs whose decoders would be built alike.
+    pub fingerprint: u64,
+    /// The fingerprint of its section alone.
+    section: u64,
 }
 
 impl Input {
     /// Gives raw bones the model that they belong to. The first offer counts.
     pub(super) fn offer_avatar(&mut self, avatar: &Avatar) {
         if let Some(slot) = self.decoder.sender_skeleton() {
-            slot.get_or_insert_with(|| avatar.skeleton.clone());
+            let skeleton = slot.get_or_insert_with(|| avatar.skeleton.clone());
+            self.fingerprint = fingerprint((self.section, skeleton.fingerprint));
         }
     }
 }
@@ -34,6 +41,8 @@ pub(crate) struct Output {
     /// Whether each frame of a burst is sent on, rather than only the newest.
     pub every_frame: bool,
     pub encoder: Box<dyn Encoder>,
+    /// Equal for outputs whose encoders would be built alike.
+    pub fingerprint: u64,
 }
 
 impl Loader<'_> {
@@ -65,7 +74,8 @@ impl Loader<'_> {
                     .with_help("the avatar to animate belongs under [[performer]]")
             })? = Some(avatar.skeleton.clone());
         }
-        Ok((Input { name, protocol, listen, subject, decoder }, plan))
+        let section = table.fingerprint();
+        Ok((Input { name, protocol, listen, subject, decoder, fingerprint: section, section }, plan))
     }
 
     pub(super) fn output(&mut self, table: &mut Table<'_>, performers: &[Performer]) -> Result<Output, SettingError> {
@@ -80,6 +90,14 @@ impl Loader<'_> {
         };
         let every_frame = table.optional("every_frame")?.unwrap_or(false);
         let encoder = (protocol.build)(table, performers[performer].pose())?;
-        Ok(Output { protocol: protocol.name, to, performer, every_frame, encoder })
+        let fingerprint = fingerprint((table.fingerprint(), shape(performers[performer].pose())));
+        Ok(Output { protocol: protocol.name, to, performer, every_frame, encoder, fingerprint })
     }
+}
+
+/// All that an encoder may learn from the pose that it is built for.
+fn shape(pose: &Pose) -> impl Hash {
+    let expressions: Vec<_> = pose.expressions.iter().map(|expression| (&expression.name, expression.curve)).collect();
+    let attachments: Vec<_> = pose.attachments.iter().map(|it| (&it.name, it.bones.skeleton().fingerprint)).collect();
+    (&pose.performer, pose.bones.skeleton().fingerprint, expressions, attachments)
 }

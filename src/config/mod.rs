@@ -27,7 +27,7 @@ use crate::settings::{SettingError, Table};
 use crate::text;
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
-const MAX_INPUTS: usize = 1024;
+pub(crate) const MAX_INPUTS: usize = 1024;
 const MAX_PERFORMERS: usize = 1024;
 const MAX_OUTPUTS: usize = 2048;
 
@@ -38,7 +38,10 @@ pub struct Config {
     pub(crate) engine: Engine,
     pub(crate) outputs: Vec<Output>,
     pub(crate) control: ControlPlan,
-    warnings: Vec<String>,
+    pub(crate) warnings: Vec<String>,
+    /// A reload builds the next config with these two.
+    pub(crate) registry: Registry,
+    pub(crate) names: CurveNames,
 }
 
 impl Config {
@@ -70,7 +73,7 @@ impl Config {
         };
         let (inputs, engine, outputs, control) = loader.load(&source.text).map_err(|error| source.error(error))?;
         let warnings = loader.warnings.into_iter().map(|warning| source.warning(warning)).collect();
-        Ok(Self { source, inputs, engine, outputs, control, warnings })
+        Ok(Self { source, inputs, engine, outputs, control, warnings, registry: registry.clone(), names: loader.names })
     }
 }
 

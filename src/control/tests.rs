@@ -10,10 +10,10 @@ fn config(control: &str) -> Config {
     Config::parse(&format!("[[performer]]\nname = 'main'\n[control]\n{control}"), &Registry::default()).unwrap()
 }
 
-fn apply(bridge: &mut Bridge, control: &str) -> Result<(), BridgeError> {
+fn apply(bridge: &Bridge, control: &str) -> Result<(), BridgeError> {
     let config = config(control);
     let addresses = config.addresses()?;
-    bridge.control.reconfigure(config.control, &addresses, BusyPort::Refuse, &bridge.runtime.handle)
+    bridge.control().reconfigure(config.control, &addresses, BusyPort::Refuse, &bridge.runtime.handle)
 }
 
 fn status_code(mut stream: TcpStream) -> String {
@@ -23,22 +23,27 @@ fn status_code(mut stream: TcpStream) -> String {
     answer[9..12].into()
 }
 
+fn sockets(bridge: &Bridge) -> (Option<std::net::SocketAddr>, Option<std::net::SocketAddr>) {
+    let control = bridge.control();
+    (control.osc, control.http)
+}
+
 #[test]
 fn unchanged_sockets_stay_and_a_failed_change_changes_nothing() {
-    let mut bridge = Bridge::start(config("osc = 0\nhttp = 0")).unwrap();
-    let before = (bridge.control.osc, bridge.control.http);
+    let bridge = Bridge::start(config("osc = 0\nhttp = 0")).unwrap();
+    let before = sockets(&bridge);
     let connect = |address: Option<SocketAddr>| TcpStream::connect(address.unwrap()).unwrap();
     let open = connect(before.1);
-    apply(&mut bridge, "osc = 0\nhttp = 0\ntoken = 'correct-horse-battery'").unwrap();
+    apply(&bridge, "osc = 0\nhttp = 0\ntoken = 'correct-horse-battery'").unwrap();
     assert_eq!(status_code(open), "401");
 
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
-    let error = apply(&mut bridge, &format!("http = '{}'", taken.local_addr().unwrap())).unwrap_err();
+    let error = apply(&bridge, &format!("http = '{}'", taken.local_addr().unwrap())).unwrap_err();
     assert!(error.to_string().contains("in use"), "{error}");
-    assert_eq!((bridge.control.osc, bridge.control.http), before);
+    assert_eq!(sockets(&bridge), before);
     assert_eq!(status_code(connect(before.1)), "401");
 
-    apply(&mut bridge, "http = 0").unwrap();
-    assert_eq!((bridge.control.osc, bridge.control.http), (None, before.1));
+    apply(&bridge, "http = 0").unwrap();
+    assert_eq!(sockets(&bridge), (None, before.1));
     assert_eq!(status_code(connect(before.1)), "200");
 }

@@ -29,12 +29,14 @@ const LATENCY_WINDOW: Duration = Duration::from_secs(5);
 pub(super) enum Message {
     Command(Command, Timestamp),
     Survey(Box<Survey>),
+    Plan(Box<Plan>),
 }
 
-/// Both are bounded and only ever tried, never waited on, which keeps them free of locks.
+/// All are bounded and only ever tried, never waited on, which keeps them free of locks.
 pub(super) struct Inbox {
     pub messages: Receiver<Message>,
     pub surveys: Sender<Box<Survey>>,
+    pub retired: Sender<Box<Plan>>,
 }
 
 /// Room, made elsewhere, for a look at the engine. The evaluation thread fills it and sends it back.
@@ -75,38 +77,64 @@ impl Survey {
     }
 }
 
-struct Evaluation {
-    engine: Engine,
-    rings: Vec<(FrameReceiver, Arc<InputStats>)>,
+/// Where one input's frames come from.
+pub(super) struct Feed {
+    pub bell: usize,
+    /// None until it is taken over from the running feed with the same bell.
+    pub ring: Option<FrameReceiver>,
+    pub stats: Arc<InputStats>,
+}
+
+/// All that the thread holds of one config. It is built elsewhere, and sent back to be dropped.
+pub(super) struct Plan {
+    pub engine: Engine,
+    /// In the order of the engine's inputs.
+    pub feeds: Vec<Feed>,
+    /// For each bell, its input.
+    inputs: Vec<Option<usize>>,
     stage: OutputStage,
-    inbox: Inbox,
-    doorbell: Arc<Doorbell>,
-    clock: Clock,
-    latency: Latency,
     /// For each performer, the last arrival whose latency was recorded.
     measured: Vec<Timestamp>,
 }
 
+impl Plan {
+    pub fn new(engine: Engine, feeds: Vec<Feed>, stage: OutputStage) -> Box<Self> {
+        let mut inputs = vec![None; feeds.iter().map(|feed| feed.bell + 1).max().unwrap_or(0)];
+        feeds.iter().enumerate().for_each(|(input, feed)| inputs[feed.bell] = Some(input));
+        Box::new(Self { measured: vec![Timestamp::NEVER; engine.performers().len()], engine, feeds, inputs, stage })
+    }
+
+    fn input(&self, bell: usize) -> Option<usize> {
+        *self.inputs.get(bell)?
+    }
+
+    fn adopt(&mut self, old: &mut Self, now: Timestamp) {
+        self.engine.adopt(&mut old.engine, now);
+        self.stage.adopt(&mut old.stage);
+        for feed in &mut self.feeds {
+            if let Some(input) = old.input(feed.bell) {
+                std::mem::swap(&mut feed.ring, &mut old.feeds[input].ring);
+            }
+        }
+    }
+}
+
+struct Evaluation {
+    plan: Box<Plan>,
+    inbox: Inbox,
+    doorbell: Arc<Doorbell>,
+    clock: Clock,
+    latency: Latency,
+}
+
 pub(super) fn start(
-    mut engine: Engine,
-    rings: Vec<(FrameReceiver, Arc<InputStats>)>,
-    stage: OutputStage,
+    mut plan: Box<Plan>,
     inbox: Inbox,
     doorbell: Arc<Doorbell>,
     clock: Clock,
 ) -> std::io::Result<Worker> {
-    engine.catch_up = CATCH_UP;
-    let measured = vec![Timestamp::NEVER; engine.performers().len()];
-    let mut evaluation = Evaluation {
-        engine,
-        rings,
-        stage,
-        inbox,
-        doorbell: doorbell.clone(),
-        clock,
-        latency: Latency::new(),
-        measured,
-    };
+    plan.engine.catch_up = CATCH_UP;
+    let mut evaluation = Evaluation { plan, inbox, doorbell: doorbell.clone(), clock, latency: Latency::new() };
     let is_stopping = Arc::new(AtomicBool::new(false));
     let stop = is_stopping.clone();
     let work = move || {
@@ -131,24 +159,31 @@ impl Evaluation {
     /// Does whatever is waiting. Returns when there is next something to do.
     fn round(&mut self) -> Timestamp {
         let started = self.clock.now();
-        let mut survey = None;
+        let (mut survey, mut next_plan) = (None, None);
+        let plan = &mut *self.plan;
         for _ in 0..self.inbox.messages.len() {
             match self.inbox.messages.try_recv() {
-                Ok(Message::Command(command, time)) => self.engine.command(command, time, &mut self.stage),
+                Ok(Message::Command(command, time)) => plan.engine.command(command, time, &mut plan.stage),
                 Ok(Message::Survey(room)) => survey = Some(room),
+                // What follows it is meant for the new engine.
+                Ok(Message::Plan(next)) => {
+                    next_plan = Some(next);
+                    break;
+                }
                 Err(_) => break,
             }
         }
-        for input in self.doorbell.take_ready() {
-            let (ring, stats) = &mut self.rings[input];
-            let dropped = ring.drain(|frame| self.engine.frame(input, frame, &mut self.stage));
+        for bell in self.doorbell.take_ready() {
+            let Some(input) = plan.input(bell) else { continue };
+            let Feed { ring: Some(ring), stats, .. } = &mut plan.feeds[input] else { continue };
+            let dropped = ring.drain(|frame| plan.engine.frame(input, frame, &mut plan.stage));
             if dropped > 0 {
                 stats.problems[Problem::Overflow as usize].add(dropped);
             }
         }
         self.flush();
-        if self.engine.deadline() + TICK_GRACE < started {
-            self.engine.advance(started.earlier_by(TICK_GRACE), &mut self.stage);
+        if self.plan.engine.deadline() + TICK_GRACE < started {
+            self.plan.engine.advance(started.earlier_by(TICK_GRACE), &mut self.plan.stage);
             self.flush();
         }
         if let Some(mut survey) = survey {
@@ -156,15 +191,26 @@ impl Evaluation {
             // There is only one survey, so there is room for it.
             let _ = self.inbox.surveys.try_send(survey);
         }
-        self.engine.deadline() + TICK_GRACE
+        let Some(next) = next_plan else { return self.plan.engine.deadline() + TICK_GRACE };
+        self.change_to(next, started);
+        started
+    }
+
+    fn change_to(&mut self, mut next: Box<Plan>, now: Timestamp) {
+        next.adopt(&mut self.plan, now);
+        // The old plan may have answered a new input's bell.
+        next.feeds.iter().for_each(|feed| self.doorbell.mark(feed.bell));
+        // Whoever sent a plan waits for the old one, so there is room for it.
+        let _ = self.inbox.retired.try_send(std::mem::replace(&mut self.plan, next));
     }
 
     fn flush(&mut self) {
-        self.stage.flush(&self.engine, |performer| {
-            let arrival = self.engine.performers()[performer].arrival();
+        let Plan { engine, stage, measured, .. } = &mut *self.plan;
+        stage.flush(engine, |performer| {
+            let arrival = engine.performers()[performer].arrival();
             // At a fixed rate, one frame can be sent several times.
-            if let Some(arrival) = arrival.filter(|&arrival| arrival != self.measured[performer]) {
-                self.measured[performer] = arrival;
+            if let Some(arrival) = arrival.filter(|&arrival| arrival != measured[performer]) {
+                measured[performer] = arrival;
                 self.latency.record(arrival, self.clock.now());
             }
         });
@@ -172,10 +218,10 @@ impl Evaluation {
 
     fn fill(&mut self, survey: &mut Survey) {
         if let Scope::Pose(index) = survey.scope {
-            return survey.performers[index].pose.copy_from(self.engine.performers()[index].pose());
+            return survey.performers[index].pose.copy_from(self.plan.engine.performers()[index].pose());
         }
         survey.latency = self.latency.quantiles(self.clock.now());
-        for (entry, performer) in survey.performers.iter_mut().zip(self.engine.performers()) {
+        for (entry, performer) in survey.performers.iter_mut().zip(self.plan.engine.performers()) {
             (entry.pose.tracking, entry.poses) = (performer.is_tracking(), performer.poses_made());
             entry.pose.layers.clone_from(&performer.pose().layers);
             for ((_, line), (_, node)) in entry.nodes.iter_mut().zip(performer.nodes()) {

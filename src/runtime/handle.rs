@@ -1,16 +1,16 @@
 //! How other threads steer and observe a running bridge.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::{Receiver, Sender};
+use crossbeam_channel::{Receiver, Sender, TryRecvError};
 
-use super::Clock;
-use super::evaluation::{Inbox, Message, Scope, Survey};
+use super::evaluation::{Inbox, Message, Plan, Scope, Survey};
 use super::log::Log;
 use super::ring::Doorbell;
 use super::stats::{InputStats, OutputStats};
 use super::status::Status;
+use super::{BridgeError, Clock, lock, wait_for};
 use crate::engine::{Directory, Engine, Request, RequestError};
 use crate::frame::Pose;
 use crate::node::layers::Cause;
@@ -24,11 +24,19 @@ pub(crate) struct Handle {
     directory: Mutex<Directory>,
     messages: Sender<Message>,
     surveyor: Mutex<Surveyor>,
-    inputs: Vec<Arc<InputStats>>,
-    outputs: Vec<Arc<OutputStats>>,
+    old_plans: Receiver<Box<Plan>>,
+    roster: Mutex<Roster>,
     log: Mutex<Log>,
     doorbell: Arc<Doorbell>,
     pub(super) clock: Clock,
+}
+
+#[derive(Default)]
+struct Roster {
+    inputs: Vec<Arc<InputStats>>,
+    outputs: Vec<Arc<OutputStats>>,
+    reloads: u64,
+    config_error: Option<String>,
 }
 
 struct Surveyor {
@@ -38,36 +46,63 @@ struct Surveyor {
 }
 
 impl Handle {
-    pub(super) fn new(
-        engine: &Engine,
-        inputs: Vec<Arc<InputStats>>,
-        outputs: Vec<Arc<OutputStats>>,
-        log: Log,
-        doorbell: Arc<Doorbell>,
-        clock: Clock,
-    ) -> (Self, Inbox) {
+    pub(super) fn new(engine: &Engine, log: Log, doorbell: Arc<Doorbell>, clock: Clock) -> (Self, Inbox) {
         let (messages, waiting) = crossbeam_channel::bounded(MAX_WAITING_COMMANDS);
         let (surveys, returns) = crossbeam_channel::bounded(1);
-        let surveyor = Mutex::new(Surveyor { survey: Some(Survey::of(engine)), returns });
+        let (retired, old_plans) = crossbeam_channel::bounded(1);
         let handle = Self {
             directory: Directory::new(engine).into(),
             messages,
-            surveyor,
-            inputs,
-            outputs,
+            old_plans,
+            surveyor: Surveyor { survey: Some(Survey::of(engine)), returns }.into(),
+            roster: Mutex::default(),
             log: log.into(),
             doorbell,
             clock,
         };
-        (handle, Inbox { messages: waiting, surveys })
+        (handle, Inbox { messages: waiting, surveys, retired })
     }
 
-    pub fn inputs(&self) -> &[Arc<InputStats>] {
-        &self.inputs
+    pub fn inputs(&self) -> Vec<Arc<InputStats>> {
+        lock(&self.roster).inputs.clone()
     }
 
-    pub fn outputs(&self) -> &[Arc<OutputStats>] {
-        &self.outputs
+    pub fn outputs(&self) -> Vec<Arc<OutputStats>> {
+        lock(&self.roster).outputs.clone()
+    }
+
+    /// How many reloads were applied, and why the last one was not.
+    pub(super) fn reloads(&self) -> (u64, Option<String>) {
+        let roster = lock(&self.roster);
+        (roster.reloads, roster.config_error.clone())
+    }
+
+    pub fn note_reload(&self, error: Option<&BridgeError>) {
+        let mut roster = lock(&self.roster);
+        roster.reloads += u64::from(error.is_none());
+        roster.config_error = error.map(ToString::to_string);
+    }
+
+    /// Returns once the evaluation thread runs the plan, and drops the old one here.
+    pub(super) fn install(&self, plan: Box<Plan>, outputs: Vec<Arc<OutputStats>>) -> Result<(), BridgeError> {
+        let (mut next_directory, survey) = (Directory::new(&plan.engine), Survey::of(&plan.engine));
+        let inputs = plan.feeds.iter().map(|feed| feed.stats.clone()).collect();
+        // Commands and surveys hold indices, so none may be made for one engine and reach the other.
+        let (mut surveyor, mut directory) = (lock(&self.surveyor), lock(&self.directory));
+        next_directory.adopt(&directory);
+        *directory = next_directory;
+        let mut unsent = Some(Message::Plan(plan));
+        let old_plan = wait_for(|| {
+            unsent = unsent.take().and_then(|message| self.send(message).err());
+            Some(self.old_plans.try_recv()).filter(|answer| !matches!(answer, Err(TryRecvError::Empty)))
+        });
+        // One that came back late has the old engine's shape.
+        let _ = surveyor.returns.try_recv();
+        surveyor.survey = Some(survey);
+        let mut roster = lock(&self.roster);
+        (roster.inputs, roster.outputs) = (inputs, outputs);
+        drop((roster, directory, surveyor));
+        old_plan.map(drop).map_err(|_| BridgeError::System("the engine has stopped".into()))
     }
 
     /// The log, up to date.
@@ -83,21 +118,25 @@ impl Handle {
     }
 
     fn command(&self, performer: &str, request: &Request, cause: Cause) -> Result<(), RequestError> {
-        let command = lock(&self.directory).resolve(performer, request, cause)?;
+        // Held until the command is on its way, so that no new plan overtakes it.
+        let mut directory = lock(&self.directory);
+        let command = directory.resolve(performer, request, cause)?;
         self.send(Message::Command(command, self.clock.now()))
             .map_err(|_| RequestError(format!("more than {MAX_WAITING_COMMANDS} commands are waiting")))
     }
 
     pub fn pose(&self, performer: &str) -> Result<Pose, RequestError> {
+        let mut surveyor = lock(&self.surveyor);
         let index = lock(&self.directory).performer(performer)?;
-        self.survey(Scope::Pose(index), |survey| survey.performers[index].pose.clone())
+        self.survey(&mut surveyor, Scope::Pose(index), |survey| survey.performers[index].pose.clone())
             .ok_or_else(|| RequestError("the engine does not answer".into()))
     }
 
     /// Each node's debug text costs the evaluation thread a little, so it is made only on request.
     pub fn status(&self, with_nodes: bool) -> Status {
         let scope = if with_nodes { Scope::Nodes } else { Scope::Counts };
-        self.survey(scope, |survey| Status::new(self, Some(survey))).unwrap_or_else(|| Status::new(self, None))
+        self.survey(&mut lock(&self.surveyor), scope, |survey| Status::new(self, Some(survey)))
+            .unwrap_or_else(|| Status::new(self, None))
     }
 
     #[allow(clippy::result_large_err, reason = "it hands the message back")]
@@ -107,8 +146,7 @@ impl Handle {
         sent
     }
 
-    fn survey<T>(&self, scope: Scope, read: impl FnOnce(&Survey) -> T) -> Option<T> {
-        let mut surveyor = lock(&self.surveyor);
+    fn survey<T>(&self, surveyor: &mut Surveyor, scope: Scope, read: impl FnOnce(&Survey) -> T) -> Option<T> {
         let mut survey = surveyor.survey.take().or_else(|| surveyor.returns.try_recv().ok())?;
         survey.scope = scope;
         if let Err(Message::Survey(unsent)) = self.send(Message::Survey(survey)) {
@@ -123,8 +161,4 @@ impl Handle {
         }
         surveyor.survey.as_deref().map(read)
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

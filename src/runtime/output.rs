@@ -6,13 +6,14 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::log::EventSender;
+use super::socket;
 use super::stats::OutputStats;
-use super::{BridgeError, socket};
 use crate::config::Output;
 use crate::engine::{Engine, Outlet};
 use crate::frame::{Name, Pose};
 use crate::node::layers::Event;
 use crate::protocol::Encoder;
+use crate::settings::SettingError;
 
 pub(super) struct OutputStage {
     /// For each performer, its outputs.
@@ -20,14 +21,15 @@ pub(super) struct OutputStage {
     /// The performers with a pose that waits for `flush`.
     waiting: Vec<usize>,
     is_waiting: Vec<bool>,
-    stats: Vec<Arc<OutputStats>>,
     events: EventSender,
 }
 
 struct Sender {
     encoder: Box<dyn Encoder>,
     every_frame: bool,
-    link: Link,
+    link: Arc<Link>,
+    /// The same output in the previous config.
+    twin: Option<Place>,
 }
 
 struct Link {
@@ -38,34 +40,72 @@ struct Link {
     stats: Arc<OutputStats>,
 }
 
+/// What the next config needs to know of a running output.
+pub(super) struct Route {
+    link: Arc<Link>,
+    fingerprint: u64,
+    place: Place,
+}
+
+/// A performer, and one of its senders.
+type Place = (usize, usize);
+
+impl Route {
+    pub fn stats(&self) -> Arc<OutputStats> {
+        self.link.stats.clone()
+    }
+}
+
 impl OutputStage {
+    pub fn new(performers: usize, events: EventSender) -> Self {
+        Self {
+            senders: (0..performers).map(|_| Vec::new()).collect(),
+            waiting: Vec::with_capacity(performers),
+            is_waiting: vec![false; performers],
+            events,
+        }
+    }
+
+    /// An output shares the socket and the counters of a running one with its protocol, performer and address.
     pub fn open(
+        &mut self,
         outputs: Vec<Output>,
         addresses: &[SocketAddr],
         engine: &Engine,
-        events: EventSender,
-    ) -> Result<Self, BridgeError> {
-        let count = engine.performers().len();
-        let mut stage = Self {
-            senders: (0..count).map(|_| Vec::new()).collect(),
-            waiting: Vec::with_capacity(count),
-            is_waiting: vec![false; count],
-            stats: Vec::new(),
-            events,
+        running: &[Route],
+    ) -> Result<Vec<Route>, SettingError> {
+        let mut unclaimed: Vec<&Route> = running.iter().collect();
+        let mut claim = |is_it: &dyn Fn(&Route) -> bool| {
+            unclaimed.iter().position(|route| is_it(route)).map(|place| unclaimed.remove(place))
         };
-        for (Output { protocol, performer, every_frame, encoder, .. }, &to) in outputs.into_iter().zip(addresses) {
+        // The unchanged outputs choose first, so that a new one to the same address takes nothing from them.
+        let twins: Vec<_> = (outputs.iter().zip(addresses))
+            .map(|(output, &to)| claim(&|old| old.fingerprint == output.fingerprint && old.link.stats.to == to))
+            .collect();
+        let mut routes = Vec::new();
+        for ((output, &to), twin) in outputs.into_iter().zip(addresses).zip(twins) {
+            let Output { protocol, performer, every_frame, encoder, fingerprint, .. } = output;
             let name = engine.performers()[performer].pose().performer.clone();
-            let stats = Arc::new(OutputStats { protocol, to, performer: name, counts: Default::default() });
-            let link = Link::open(stats.clone())
-                .map_err(|error| BridgeError::System(format!("cannot send to {to}: {error}")))?;
-            stage.senders[performer].push(Sender { encoder, every_frame, link });
-            stage.stats.push(stats);
+            let is_alike = |old: &OutputStats| (old.protocol, old.to, &old.performer) == (protocol, to, &name);
+            let link = match twin.or_else(|| claim(&|old| is_alike(&old.link.stats))) {
+                Some(old) => old.link.clone(),
+                None => Link::open(OutputStats { protocol, to, performer: name, counts: Default::default() }.into())
+                    .map_err(|error| output.to.error(format!("cannot send to {to}: {error}")))?
+                    .into(),
+            };
+            routes.push(Route { link: link.clone(), fingerprint, place: (performer, self.senders[performer].len()) });
+            self.senders[performer].push(Sender { encoder, every_frame, link, twin: twin.map(|twin| twin.place) });
         }
-        Ok(stage)
+        Ok(routes)
     }
 
-    pub fn stats(&self) -> Vec<Arc<OutputStats>> {
-        self.stats.clone()
+    /// Takes over the unchanged encoders, with their history.
+    pub fn adopt(&mut self, old: &mut Self) {
+        for sender in self.senders.iter_mut().flatten() {
+            if let Some((performer, place)) = sender.twin {
+                std::mem::swap(&mut sender.encoder, &mut old.senders[performer][place].encoder);
+            }
+        }
     }
 
     /// Sends each performer's newest pose, and tells `sent` of it.

@@ -2,19 +2,22 @@
 
 use std::fmt;
 use std::io;
-use std::net::{SocketAddr, UdpSocket};
-use std::sync::Arc;
+use std::net::SocketAddr;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::ring::{self, Doorbell, FrameReceiver, FrameSender};
+use tokio::net::UdpSocket;
+use tokio::runtime::Handle;
+use tokio::task::JoinHandle;
+
+use super::ring::FrameSender;
 use super::stats::InputStats;
-use super::{BridgeError, BusyPort, Clock, Worker, socket};
-use crate::config::Input;
+use super::{Clock, lock, socket, wait_for};
 use crate::frame::Frame;
 use crate::protocol::Problem;
 use crate::protocol::intake::{Intake, Listener, Port};
-use crate::text::Line;
+use crate::text;
 use crate::time::Timestamp;
 
 /// Room for any UDP datagram.
@@ -22,89 +25,115 @@ const BUFFER_BYTES: usize = 1 << 16;
 /// Keeps a socket that fails without end from taking a core.
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(10);
 
-pub(super) struct Receivers {
-    pub sockets: Vec<BoundSocket>,
-    /// These two are in the order of the config's inputs.
-    pub rings: Vec<(FrameReceiver, Arc<InputStats>)>,
-    pub stats: Vec<Arc<InputStats>>,
+/// One input socket and the task that reads it.
+pub(super) struct Receiver {
+    /// With the real port.
+    pub address: SocketAddr,
+    /// Until the task takes it.
+    socket: Option<UdpSocket>,
+    task: Option<JoinHandle<()>>,
+    /// Only a reload competes with the task for it, and only to move ports.
+    station: Arc<Mutex<Station>>,
 }
 
-pub(super) struct BoundSocket {
-    socket: UdpSocket,
-    ports: Vec<Port>,
+#[derive(Default)]
+struct Station {
+    intake: Intake,
     feeds: Feeds,
 }
 
-impl Receivers {
-    pub fn bind(
-        inputs: Vec<Input>,
-        addresses: &[SocketAddr],
-        busy: BusyPort,
-        doorbell: &Arc<Doorbell>,
-    ) -> Result<Self, BridgeError> {
-        let mut receivers = Self { sockets: Vec::new(), rings: Vec::new(), stats: Vec::new() };
-        // For each socket, the address by which other inputs can share it.
-        let mut shared: Vec<Option<SocketAddr>> = Vec::new();
-        for (index, (input, &address)) in inputs.into_iter().zip(addresses).enumerate() {
-            // "Any free port" is one port only for inputs that tell their senders apart.
-            let key = Some(address).filter(|address| address.port() != 0 || input.subject.is_some());
-            let mut place = shared.iter().position(|other| other.is_some() && *other == key);
-            if place.is_none() {
-                match socket::listen(address) {
-                    Ok(socket) => {
-                        place = Some(shared.len());
-                        shared.push(key);
-                        receivers.sockets.push(BoundSocket { socket, ports: Vec::new(), feeds: Feeds(Vec::new()) });
-                    }
-                    Err(reason) if busy == BusyPort::Warn => tracing::warn!("input `{}` is off: {reason}", input.name),
-                    Err(reason) => return Err(BridgeError::System(format!("input `{}`: {reason}", input.name))),
-                }
+/// What one input needs of a socket.
+pub(super) struct Line {
+    pub port: Port,
+    /// Whether the running port, with its history, serves instead.
+    pub is_unchanged: bool,
+    /// None keeps the ring of the running input that has these `stats`.
+    pub ring: Option<FrameSender>,
+    pub stats: Arc<InputStats>,
+}
+
+impl Receiver {
+    pub fn bind(address: SocketAddr, tasks: &Handle) -> Result<Self, String> {
+        let mut receiver = Self { address, socket: None, task: None, station: Arc::default() };
+        receiver.reopen(tasks).map(|()| receiver)
+    }
+
+    pub fn reopen(&mut self, tasks: &Handle) -> Result<(), String> {
+        let (_inside, explain) = (tasks.enter(), |error| socket::explain(self.address, &error));
+        let socket = UdpSocket::from_std(socket::listen(self.address)?).map_err(explain)?;
+        (self.address, self.socket) = (socket.local_addr().map_err(explain)?, Some(socket));
+        Ok(())
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.socket.is_some() || self.task.is_some()
+    }
+
+    pub fn serves(&self, input: &Arc<InputStats>) -> bool {
+        lock(&self.station).feeds.0.iter().any(|(_, stats)| Arc::ptr_eq(stats, input))
+    }
+
+    /// Replaces the socket's inputs, between two datagrams.
+    pub fn connect(&self, lines: Vec<Line>) {
+        let mut station = lock(&self.station);
+        let Station { intake, feeds } = std::mem::take(&mut *station);
+        let mut running: Vec<_> = intake.into_ports().into_iter().zip(feeds.0).collect();
+        let carry_on = |Line { port, is_unchanged, ring, stats }| {
+            let place = running.iter().position(|(_, (_, other))| Arc::ptr_eq(other, &stats));
+            match place.map(|place| running.swap_remove(place)) {
+                Some((old, feed)) => Some((if is_unchanged { old } else { port }, feed)),
+                None => Some((port, (ring?, stats))),
             }
-            let bound = place.map(|place| &mut receivers.sockets[place]);
-            let listen = bound.as_ref().map(|bound| bound.socket.local_addr()).transpose()?;
-            let stats =
-                Arc::new(InputStats { name: input.name, protocol: input.protocol.name, listen, ..Default::default() });
-            let (sender, receiver) = ring::channel(index, doorbell);
-            if let Some(bound) = bound {
-                bound.ports.push(Port::new(input.protocol, input.subject, input.decoder));
-                bound.feeds.0.push((sender, stats.clone()));
-            }
-            receivers.rings.push((receiver, stats.clone()));
-            receivers.stats.push(stats);
+        };
+        let (ports, feeds) = lines.into_iter().filter_map(carry_on).unzip();
+        *station = Station { intake: Intake::new(ports), feeds: Feeds(feeds) };
+    }
+
+    /// Does nothing if it is reading already.
+    pub fn start(&mut self, tasks: &Handle, clock: Clock) {
+        if let Some(socket) = self.socket.take() {
+            self.task = Some(tasks.spawn(receive(socket, self.station.clone(), clock)));
         }
-        Ok(receivers)
+    }
+
+    /// Returns once the port is free.
+    pub fn close(&mut self) {
+        if let Some(task) = self.task.take() {
+            task.abort();
+            wait_for(|| task.is_finished().then_some(()));
+        }
     }
 }
 
-pub(super) fn start(sockets: Vec<BoundSocket>, clock: Clock) -> io::Result<Worker> {
-    Worker::for_tasks("recv", || {
-        for BoundSocket { socket, ports, feeds } in sockets {
-            tokio::spawn(receive(tokio::net::UdpSocket::from_std(socket)?, Intake::new(ports), feeds, clock));
-        }
-        Ok(())
-    })
-}
-
 /// tokio's budget makes this yield after a bounded run of datagrams, so a flood starves no other socket.
-async fn receive(socket: tokio::net::UdpSocket, mut intake: Intake, mut feeds: Feeds, clock: Clock) {
+async fn receive(socket: UdpSocket, station: Arc<Mutex<Station>>, clock: Clock) {
     let mut buffer = vec![0; BUFFER_BYTES];
     loop {
-        let received = match intake.deadline() {
+        let deadline = lock(&station).intake.deadline();
+        let received = match deadline {
             Timestamp::NEVER => Some(socket.recv_from(&mut buffer).await),
             deadline => tokio::time::timeout(deadline.since(clock.now()), socket.recv_from(&mut buffer)).await.ok(),
         };
         match received {
             Some(Ok((length, sender))) => {
                 let sender = SocketAddr::new(sender.ip().to_canonical(), sender.port());
-                intake.receive(&buffer[..length], sender, clock.now(), &mut feeds);
+                let Station { intake, feeds } = &mut *lock(&station);
+                intake.receive(&buffer[..length], sender, clock.now(), feeds);
             }
-            Some(Err(error)) => tokio::time::sleep(feeds.survive(&error)).await,
-            None => intake.poll(clock.now(), &mut feeds),
+            Some(Err(error)) => {
+                let pause = lock(&station).feeds.survive(&error);
+                tokio::time::sleep(pause).await;
+            }
+            None => {
+                let Station { intake, feeds } = &mut *lock(&station);
+                intake.poll(clock.now(), feeds);
+            }
         }
     }
 }
 
 /// The rings and counters of one socket's inputs.
+#[derive(Default)]
 struct Feeds(Vec<(FrameSender, Arc<InputStats>)>);
 
 impl Feeds {
@@ -133,13 +162,16 @@ impl Listener for Feeds {
     }
 
     fn new_sender(&mut self, port: usize, address: SocketAddr, subject: &str) {
-        self.0[port].1.details().sender = Some((address, Line::new(subject)));
+        self.0[port].1.details().sender = Some((address, text::Line::new(subject)));
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::net::UdpSocket;
+
     use super::*;
+    use crate::runtime::{Worker, ring};
 
     /// Linux reports an unheard datagram on a connected socket just as Windows does on any.
     #[test]
@@ -147,16 +179,20 @@ mod tests {
         let peer_address = UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
         let config = "[[input]]\nprotocol = 'osc'\nlisten = '127.0.0.1:0'";
         let config = crate::Config::parse(config, &crate::Registry::default()).unwrap();
-        let addresses = config.addresses().unwrap().inputs;
-        let bound = Receivers::bind(config.inputs, &addresses, BusyPort::Refuse, &Arc::new(Doorbell::new(1))).unwrap();
-        let (socket, stats) = (bound.sockets[0].socket.try_clone().unwrap(), &bound.stats[0]);
-        socket.connect(peer_address).unwrap();
+        let (input, stats) = (config.inputs.into_iter().next().unwrap(), Arc::<InputStats>::default());
+        let (_worker, tasks) = Worker::for_later_tasks("recv").unwrap();
+        let mut receiver = Receiver::bind("127.0.0.1:0".parse().unwrap(), &tasks).unwrap();
+        let ring = Some(ring::channel(0, &Arc::new(ring::Doorbell::new(1))).0);
+        let port = Port::new(input.protocol, None, input.decoder);
+        receiver.connect(vec![Line { port, is_unchanged: false, ring, stats: stats.clone() }]);
+        let socket = socket2::SockRef::from(receiver.socket.as_ref().unwrap());
+        socket.connect(&peer_address.into()).unwrap();
         socket.send(b"to nobody").unwrap();
         let peer = UdpSocket::bind(peer_address).unwrap();
 
-        let _worker = start(bound.sockets, Clock(std::time::Instant::now())).unwrap();
+        receiver.start(&tasks, Clock(std::time::Instant::now()));
         for _ in 0..1000 {
-            peer.send_to(b"/jawOpen\0\0\0\0,f\0\0\x3f\0\0\0", stats.listen.unwrap()).unwrap();
+            peer.send_to(b"/jawOpen\0\0\0\0,f\0\0\x3f\0\0\0", receiver.address).unwrap();
             if stats.frames.get() > 0 {
                 break;
             }

@@ -41,15 +41,14 @@ impl Throttle {
 pub(super) fn start(handle: Arc<Handle>, mut placement: Placement) -> std::io::Result<Worker> {
     let (stop, stopped) = crossbeam_channel::bounded::<()>(0);
     let work = move || {
-        let mut inputs = vec![InputReport::default(); handle.inputs().len()];
-        let mut outputs = vec![OutputReport::default(); handle.outputs().len()];
+        let (mut inputs, mut outputs) = (Reports::<_, InputReport>::new(), Reports::<_, OutputReport>::new());
         let mut refusals = Throttle::default();
         loop {
             placement.review(handle.clock.now());
             let is_last = stopped.recv_timeout(INTERVAL) != Err(RecvTimeoutError::Timeout);
             let now = handle.clock.now();
-            inputs.iter_mut().zip(handle.inputs()).for_each(|(report, stats)| report.update(stats, now));
-            outputs.iter_mut().zip(handle.outputs()).for_each(|(report, stats)| report.update(stats, now));
+            follow(&mut inputs, handle.inputs(), |report, stats| report.update(stats, now));
+            follow(&mut outputs, handle.outputs(), |report, stats| report.update(stats, now));
             report_refusals(&handle, &mut refusals, now);
             if is_last {
                 break;
@@ -57,6 +56,19 @@ pub(super) fn start(handle: Arc<Handle>, mut placement: Placement) -> std::io::R
         }
     };
     Worker::spawn("report", work, move || drop(stop))
+}
+
+type Reports<S, R> = Vec<(Arc<S>, R)>;
+
+/// Updates a report for each of `current`. Those that a reload has kept go on with their old one.
+fn follow<S, R: Default>(reports: &mut Reports<S, R>, current: Vec<Arc<S>>, update: impl Fn(&mut R, &S)) {
+    let mut old: VecDeque<_> = std::mem::take(reports).into();
+    for stats in current {
+        let place = old.iter().position(|(other, _)| Arc::ptr_eq(other, &stats));
+        let mut report = place.and_then(|place| old.remove(place)).map_or_else(R::default, |(_, report)| report);
+        update(&mut report, &stats);
+        reports.push((stats, report));
+    }
 }
 
 fn report_refusals(handle: &Handle, throttle: &mut Throttle, now: Timestamp) {
@@ -102,7 +114,7 @@ impl InputReport {
 
     fn measure_rate(&mut self, stats: &InputStats, now: Timestamp) {
         let frames = stats.frames.get();
-        let (then, earlier) = self.frames.front().copied().unwrap_or_default();
+        let (then, earlier) = self.frames.front().copied().unwrap_or((now.earlier_by(INTERVAL), 0));
         stats.rate.set(((frames - earlier) as f64 * 1e3 / now.since(then).as_secs_f64().max(1e-3)).round() as u64);
         if self.frames.len() == RATE_INTERVALS {
             self.frames.pop_front();

@@ -20,8 +20,8 @@ pub(super) struct Doorbell {
 }
 
 impl Doorbell {
-    pub fn new(inputs: usize) -> Self {
-        Self { ready: (0..inputs.div_ceil(64)).map(|_| AtomicU64::new(0)).collect(), thread: OnceLock::new() }
+    pub fn new(bells: usize) -> Self {
+        Self { ready: (0..bells.div_ceil(64)).map(|_| AtomicU64::new(0)).collect(), thread: OnceLock::new() }
     }
 
     /// Makes the calling thread the one that is woken.
@@ -35,14 +35,15 @@ impl Doorbell {
         }
     }
 
-    fn mark(&self, input: usize) {
-        self.ready[input / 64].fetch_or(1 << (input % 64), Ordering::Release);
+    pub fn mark(&self, bell: usize) {
+        self.ready[bell / 64].fetch_or(1 << (bell % 64), Ordering::Release);
     }
 
-    /// The inputs marked since the last call.
+    /// The bells marked since the last call.
     pub fn take_ready(&self) -> impl Iterator<Item = usize> {
         self.ready.iter().enumerate().flat_map(|(word, bits)| {
-            let mut bits = bits.swap(0, Ordering::Acquire);
+            // Most words are never used, and a load is cheaper than a swap.
+            let mut bits = if bits.load(Ordering::Relaxed) == 0 { 0 } else { bits.swap(0, Ordering::Acquire) };
             std::iter::from_fn(move || {
                 let bit = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
                 bits &= bits - 1;
@@ -58,7 +59,7 @@ pub(super) struct FrameSender {
     ring: HeapProd<Numbered>,
     newest: Arc<ArrayQueue<Numbered>>,
     sent: u64,
-    input: usize,
+    bell: usize,
     doorbell: Arc<Doorbell>,
 }
 
@@ -68,10 +69,10 @@ pub(super) struct FrameReceiver {
     expected: u64,
 }
 
-pub(super) fn channel(input: usize, doorbell: &Arc<Doorbell>) -> (FrameSender, FrameReceiver) {
+pub(super) fn channel(bell: usize, doorbell: &Arc<Doorbell>) -> (FrameSender, FrameReceiver) {
     let ((producer, consumer), newest) = (HeapRb::new(CAPACITY).split(), Arc::new(ArrayQueue::new(1)));
     (
-        FrameSender { ring: producer, newest: newest.clone(), sent: 0, input, doorbell: doorbell.clone() },
+        FrameSender { ring: producer, newest: newest.clone(), sent: 0, bell, doorbell: doorbell.clone() },
         FrameReceiver { ring: consumer, newest, expected: 0 },
     )
 }
@@ -82,7 +83,7 @@ impl FrameSender {
             self.newest.force_push(frame);
         }
         self.sent += 1;
-        self.doorbell.mark(self.input);
+        self.doorbell.mark(self.bell);
         self.doorbell.wake();
     }
 }

@@ -29,6 +29,9 @@ pub(crate) struct Status {
     pub log: Vec<LogEntry>,
     /// Events that came too fast to be logged.
     pub log_dropped: u64,
+    pub reloads: u64,
+    /// Why the latest reload was refused, until one succeeds.
+    pub config_error: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -103,7 +106,7 @@ impl Status {
         let milliseconds = |duration: Duration| duration.as_micros() as f64 / 1e3;
         let performers =
             survey.iter().flat_map(|survey| survey.performers.iter().map(|entry| performer(entry, survey.scope)));
-        let log = handle.log();
+        let (log, (reloads, config_error)) = (handle.log(), handle.reloads());
         Self {
             uptime: now.seconds(),
             inputs: handle.inputs().iter().map(|stats| input(stats, now)).collect(),
@@ -114,6 +117,8 @@ impl Status {
                 .map(|[median, p99]| Latency { median_ms: milliseconds(median), p99_ms: milliseconds(p99) }),
             log: log.entries.iter().cloned().collect(),
             log_dropped: log.dropped.get(),
+            reloads,
+            config_error,
         }
     }
 }

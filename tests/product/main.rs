@@ -15,6 +15,7 @@ mod http;
 mod inspect;
 mod modify_curve;
 mod peers;
+mod reload;
 mod routing;
 mod support;
 mod three_vrm;

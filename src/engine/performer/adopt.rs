@@ -33,5 +33,15 @@ impl Performer {
         let has_same_skeleton = self.pose.bones.skeleton().fingerprint == old.pose.bones.skeleton().fingerprint;
         self.plan.posing.adopt(&mut old.plan.posing, has_same_skeleton);
         self.pose.carry_on_from(&old.pose);
+        // Whoever asks for the latest pose before the next one is made should not get the rest pose.
+        if has_same_skeleton {
+            self.pose.bones.locals.copy_from_slice(&old.pose.bones.locals);
+            self.was_posed = true;
+        }
+        for (ours, theirs) in self.pose.expressions.iter_mut().zip(&old.pose.expressions) {
+            if ours.name == theirs.name {
+                (ours.weight, ours.input) = (theirs.weight, theirs.input);
+            }
+        }
     }
 }

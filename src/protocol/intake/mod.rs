@@ -158,6 +158,7 @@ impl Sink for Gate<'_> {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct Intake {
     ports: Vec<Port>,
     /// The first port of each protocol.
@@ -169,6 +170,11 @@ impl Intake {
         let is_first =
             |&index: &usize| ports[..index].iter().all(|port| port.protocol.name != ports[index].protocol.name);
         Self { firsts: (0..ports.len()).filter(is_first).collect(), ports }
+    }
+
+    /// Hands the ports on, each with its decoder and its sender's claim.
+    pub fn into_ports(self) -> Vec<Port> {
+        self.ports
     }
 
     pub fn receive(&mut self, datagram: &[u8], address: SocketAddr, now: Timestamp, out: &mut dyn Listener) {

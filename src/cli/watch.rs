@@ -1,0 +1,76 @@
+//! Applies the config's file whenever it is saved.
+//!
+//! The file is polled by its path, which works alike for every way of saving, for links and on network drives.
+
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use crossbeam_channel::{Receiver, RecvTimeoutError};
+
+use super::{console, run};
+use crate::bridge::Bridge;
+use crate::config::Source;
+use crate::text::Printable;
+
+const INTERVAL: Duration = Duration::from_millis(200);
+/// A change must last this long, so that a file is not read in the middle of a save.
+const SETTLE: Duration = Duration::from_millis(100);
+/// A file that is missing or empty is probably being replaced, so it gets longer.
+const SETTLE_WHEN_GONE: Duration = Duration::from_secs(2);
+
+/// With the time in it, saving the same text again retries a busy port or reads a changed clip.
+#[derive(PartialEq)]
+struct Version {
+    text: Option<String>,
+    saved_at: Option<SystemTime>,
+}
+
+fn saved_at(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|file| file.modified()).ok()
+}
+
+/// Runs `work`, and meanwhile follows the file that `source` came from, if any.
+pub(super) fn during(bridge: &Bridge, source: Source, work: impl FnOnce()) -> std::io::Result<()> {
+    std::thread::scope(|scope| {
+        let (_stop, stopped) = crossbeam_channel::bounded(0);
+        // A pipe can be read only once.
+        if let Some(path) = source.path.filter(|path| !path.exists() || path.is_file()) {
+            let first = Version { text: Some(source.text), saved_at: saved_at(&path) };
+            let thread = std::thread::Builder::new().name("facewire-watch".into());
+            thread.spawn_scoped(scope, move || follow(bridge, &path, first, &stopped))?;
+        }
+        work();
+        Ok(())
+    })
+}
+
+fn follow(bridge: &Bridge, path: &Path, first: Version, stopped: &Receiver<()>) {
+    let (mut latest, mut unsettled_for) = (first, None);
+    let pause = |unsettled: bool| if unsettled { SETTLE } else { INTERVAL };
+    while stopped.recv_timeout(pause(unsettled_for.is_some())) == Err(RecvTimeoutError::Timeout) {
+        let source = Source::read(path);
+        let seen = Version { text: source.as_ref().ok().map(|source| source.text.clone()), saved_at: saved_at(path) };
+        if seen != latest {
+            (latest, unsettled_for) = (seen, Some(Duration::ZERO));
+            continue;
+        }
+        let is_gone = latest.text.as_ref().is_none_or(String::is_empty);
+        unsettled_for = unsettled_for.map(|time| time + SETTLE);
+        if unsettled_for.take_if(|time| *time >= if is_gone { SETTLE_WHEN_GONE } else { SETTLE }).is_none() {
+            continue;
+        }
+        let (name, before) = (path.display().to_string(), run::sockets(bridge));
+        match bridge.reload_with(|_| source) {
+            Ok(()) => {
+                bridge.warnings().iter().for_each(console::note);
+                let after = run::sockets(bridge);
+                let news = if after == before { String::new() } else { format!("; now listening on:{after}") };
+                tracing::info!("reloaded {}{news}", Printable(&name));
+            }
+            Err(error) => {
+                console::note(error);
+                tracing::warn!("{} was not applied; the old config keeps running", Printable(&name));
+            }
+        }
+    }
+}
