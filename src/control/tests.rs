@@ -23,7 +23,7 @@ fn status_code(mut stream: TcpStream) -> String {
     answer[9..12].into()
 }
 
-fn sockets(bridge: &Bridge) -> (Option<std::net::SocketAddr>, Option<std::net::SocketAddr>) {
+fn sockets(bridge: &Bridge) -> (Option<SocketAddr>, Option<SocketAddr>) {
     let control = bridge.control();
     (control.osc, control.http)
 }

@@ -223,7 +223,8 @@ impl Evaluation {
         survey.latency = self.latency.quantiles(self.clock.now());
         for (entry, performer) in survey.performers.iter_mut().zip(self.plan.engine.performers()) {
             (entry.pose.tracking, entry.poses) = (performer.is_tracking(), performer.poses_made());
-            entry.pose.layers.clone_from(&performer.pose().layers);
+            entry.pose.layers.clear();
+            entry.pose.layers.extend(performer.layers());
             for ((_, line), (_, node)) in entry.nodes.iter_mut().zip(performer.nodes()) {
                 if survey.scope == Scope::Nodes {
                     *line = Line::default();

@@ -10,7 +10,7 @@ use super::pacing::{FrameClock, Grid};
 use super::{Action, Base, FaceRig, HeadRig, OnLoss, Posing};
 use crate::asset::Avatar;
 use crate::curve::{CurveNames, CurveSet};
-use crate::frame::{Frame, Latest, Pose};
+use crate::frame::{Frame, Latest, LayerState, Pose};
 use crate::node::layers::{Cause, Event, Reaction};
 use crate::node::{CurveNode, InputId, Node, Step};
 use crate::skeleton::{HumanPose, SkeletonPose};
@@ -130,6 +130,11 @@ impl Performer {
 
     pub fn nodes(&self) -> impl Iterator<Item = (&'static str, &dyn Node)> {
         self.plan.curve_nodes.iter().map(|slot| (slot.kind, &*slot.node as &dyn Node)).chain(self.plan.posing.nodes())
+    }
+
+    /// Unlike the pose's, these go on while a silent performer makes no poses.
+    pub fn layers(&self) -> impl Iterator<Item = LayerState> {
+        self.plan.posing.stack.states(self.now)
     }
 
     pub fn reactions(&self) -> &[Reaction] {

@@ -23,19 +23,21 @@ impl Stack {
         self.go_to(now);
         self.notifies.drain(..).for_each(|(_, notify)| _ = pose.notifies.try_push(notify));
         self.reactions.iter().filter_map(|reaction| reaction.weight_curve).for_each(|id| pose.curves.set(id, 0.0));
-        for layer in self.layers.iter() {
+        pose.layers.extend(self.states(now));
+        for (layer, state) in self.layers.iter().zip(pose.layers.iter()) {
+            if let Some(id) = self.reaction(layer).weight_curve {
+                pose.curves.set(id, pose.curves.value(id) + state.weight);
+            }
+        }
+    }
+
+    /// Bottom to top.
+    pub fn states(&self, now: Timestamp) -> impl Iterator<Item = LayerState> {
+        self.layers.iter().map(move |layer| {
             let (reaction, weight) = (self.reaction(layer), layer.push.weight * layer.share);
             let (time, state) = (layer.clip_time(reaction, now.seconds()), layer.state(reaction, now.seconds()));
-            pose.layers.push(LayerState {
-                name: reaction.name,
-                tag: reaction.tag,
-                time,
-                weight,
-                state,
-                fade: layer.share,
-            });
-            reaction.weight_curve.into_iter().for_each(|id| pose.curves.set(id, pose.curves.value(id) + weight));
-        }
+            LayerState { name: reaction.name, tag: reaction.tag, time, weight, state, fade: layer.share }
+        })
     }
 
     /// The curves that the layers write.
