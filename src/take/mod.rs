@@ -2,7 +2,10 @@
 //!
 //! A take is read as a stream, so its length costs no memory. To add a format, write one module and list it in `FORMATS`.
 
+mod csv;
 mod playback;
+mod text_stream;
+mod timing;
 
 use std::io::Read;
 use std::net::{IpAddr, SocketAddr};
@@ -21,7 +24,7 @@ use crate::time::Timestamp;
 /// Given a path and its first bytes: none if it is not of this format. They are tried in order.
 type Opener = fn(&Path, &[u8]) -> Option<Result<(Summary, Box<dyn TakeFile>), String>>;
 
-const FORMATS: &[Opener] = &[];
+const FORMATS: &[Opener] = &[csv::open];
 const SNIFFED_BYTES: u64 = 4096;
 
 /// A take that cannot be read, and why.
