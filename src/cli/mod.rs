@@ -9,6 +9,7 @@ mod init;
 mod inspect;
 mod monitor;
 mod nodes;
+mod render;
 mod run;
 mod session;
 mod url;
@@ -57,6 +58,8 @@ enum Command {
     Monitor(monitor::Arguments),
     /// Describe an avatar or a clip
     Inspect(inspect::Arguments),
+    /// Run a take through the engine offline, to JSON lines, CSV or VRMA
+    Render(render::Arguments),
 }
 
 /// Why a command did not succeed.
@@ -111,6 +114,7 @@ pub fn main(registry: Registry) -> ExitCode {
         Some(Command::Nodes) => nodes::run(&registry, json),
         Some(Command::Monitor(arguments)) => monitor::run(&arguments, json),
         Some(Command::Inspect(arguments)) => inspect::run(&arguments, json),
+        Some(Command::Render(arguments)) => render::run(&arguments, &registry, json),
     };
     let (message, status) = match outcome {
         Ok(()) => return ExitCode::SUCCESS,

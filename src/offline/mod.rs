@@ -1,7 +1,11 @@
 //! Work on takes, with the live decoders and engine on a virtual clock.
 
+mod cues;
+mod output;
 mod renderer;
+mod resample;
 mod routing;
 
+pub(crate) use output::{Destination, write_json_line};
 pub use renderer::{RenderError, Renderer};
-pub(crate) use routing::plain_config;
+pub(crate) use routing::{plain_config, with_avatar};

@@ -1,16 +1,21 @@
 //! Runs a take through an engine.
 
 use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::routing::match_streams;
+use super::Destination;
+use super::resample::Resampler;
+use super::routing::{match_streams, with_avatar};
 use crate::config::{Config, ConfigError, Source};
 use crate::engine::{Directory, Engine, Outlet, Request, RequestError};
 use crate::frame::{Frame, Pose};
 use crate::node::Registry;
 use crate::node::layers::Cause;
+use crate::skeleton::Space;
 use crate::take::{Audience, Playback, RecordedCommand, RecordedConfig, Route, Take, TakeError};
-use crate::time::Timestamp;
+use crate::text::counted;
+use crate::time::{Rate, Timestamp};
 
 /// A longer silence gets no idle poses: it is a pause between takes, or a damaged time.
 const MAX_SILENCE: Duration = Duration::from_secs(600);
@@ -27,7 +32,7 @@ pub enum RenderError {
     /// A config that is recorded in the take cannot be used.
     #[error(transparent)]
     Config(#[from] ConfigError),
-    /// The take does not fit the config.
+    /// The take, the config and the output do not fit each other.
     #[error("{0}")]
     Mismatch(String),
     /// The poses could not be written.
@@ -41,14 +46,16 @@ pub struct Renderer {
     directory: Directory,
     /// In order of time. None plays the commands that the take has recorded.
     cues: Option<Vec<RecordedCommand>>,
-    /// Given to follow the edits of the config that the take has recorded.
-    pub(crate) edits: Option<Registry>,
+    /// Given to follow the edits of the config that the take has recorded, with an avatar in place of theirs.
+    pub(crate) edits: Option<(Registry, Option<PathBuf>)>,
+    /// Given to resample the poses.
+    pub(crate) rate: Option<Rate>,
 }
 
 impl Renderer {
     /// The config's outputs and control are not used.
     pub fn new(config: Config) -> Self {
-        Self { directory: Directory::new(&config.engine), config, cues: None, edits: None }
+        Self { directory: Directory::new(&config.engine), config, cues: None, edits: None, rate: None }
     }
 
     /// Makes a request at a time after the take's first frame. Cues replace the commands that the take has recorded.
@@ -69,14 +76,27 @@ impl Renderer {
         self.render_with_progress(take, &mut visit, &mut |_| {})
     }
 
+    /// Writes a `.jsonl`, `.csv` or `.vrma` file, as `facewire render -o` does. Returns the warnings.
+    pub fn render_to(self, take: &Take, path: impl AsRef<Path>) -> Result<Vec<String>, RenderError> {
+        let performers: Vec<&str> = self.performers().collect();
+        let mut files =
+            Destination::new(path.as_ref(), take, &performers, Space::Local).map_err(RenderError::Mismatch)?;
+        let mut warnings = self.render(take, |pose| files.write(pose))?;
+        files.finish(&mut warnings)?;
+        Ok(warnings)
+    }
+
     /// From here on, recorded commands are left out.
     pub(crate) fn cues(&mut self) -> &mut Vec<RecordedCommand> {
         self.cues.get_or_insert_default()
     }
 
-    /// Each performer's pose before the first frame.
-    pub(crate) fn rest_poses(&self) -> impl Iterator<Item = &Pose> {
-        self.config.engine.performers().iter().map(|performer| performer.pose())
+    pub(crate) fn performers(&self) -> impl Iterator<Item = &str> {
+        self.config.engine.performers().iter().map(|performer| performer.pose().performer())
+    }
+
+    pub(crate) fn check_performer(&self, name: &str) -> Result<(), RequestError> {
+        self.directory.performer(name).map(drop)
     }
 
     pub(crate) fn render_with_progress(
@@ -106,7 +126,7 @@ impl Renderer {
             is_from_start_up: take.summary.is_from_start_up,
             origin: None,
             frame: Frame::default(),
-            sink: Sink { visit, error: None },
+            sink: Sink { visit, resampler: self.rate.map(Resampler::new), error: None },
             refusals: Vec::new(),
         };
         for count in 0u64.. {
@@ -117,6 +137,9 @@ impl Renderer {
             } else if count % 1024 == 0 {
                 progress(playback.progress());
             }
+        }
+        if run.has_cues && !run.waiting.is_empty() {
+            run.refusals.push(format!("the take ends before {}", counted(run.waiting.len(), "cue")));
         }
         let warnings = [warnings, playback.warnings(), run.refusals].concat();
         match run.origin {
@@ -135,7 +158,7 @@ struct Run<'a> {
     /// For each route, the name of its input and that input's present place.
     input_names: Vec<String>,
     inputs: Vec<Option<usize>>,
-    edits: Option<Registry>,
+    edits: Option<(Registry, Option<PathBuf>)>,
     has_cues: bool,
     /// A command acts only once a frame follows it, so the render stops at the last frame.
     waiting: VecDeque<RecordedCommand>,
@@ -191,9 +214,9 @@ impl Audience for Run<'_> {
     }
 
     fn config(&mut self, time: Timestamp, RecordedConfig { text, path }: RecordedConfig) {
-        let Some(registry) = &self.edits else { return };
+        let Some((registry, avatar)) = &self.edits else { return };
         let source = Source { name: "an edit of the recorded config".into(), path, text };
-        match Config::build(source, registry, self.engine.names().clone()) {
+        match Config::build(with_avatar(source, avatar.as_deref()), registry, self.engine.names().clone()) {
             Ok(Config { inputs, mut engine, .. }) => {
                 if self.origin.is_some() {
                     self.obey_until(time);
@@ -212,13 +235,18 @@ impl Audience for Run<'_> {
 
 struct Sink<'a> {
     visit: &'a mut dyn FnMut(&Pose) -> std::io::Result<()>,
+    resampler: Option<Resampler>,
     error: Option<RenderError>,
 }
 
 impl Outlet for Sink<'_> {
     fn pose(&mut self, _: usize, pose: &Pose) {
         if self.error.is_none() {
-            self.error = (self.visit)(pose).err().map(RenderError::Output);
+            let visited = match &mut self.resampler {
+                Some(resampler) => resampler.push(pose, self.visit),
+                None => (self.visit)(pose),
+            };
+            self.error = visited.err().map(RenderError::Output);
         }
     }
 }

@@ -1,7 +1,12 @@
 //! Which of a take's streams feed which of a config's inputs.
 
-use crate::config::Input;
+use std::path::Path;
+
+use crate::config::{Input, Source};
 use crate::take::{Stream, Take};
+
+/// Leaves room in a performer's name for a number.
+const MAX_NAME_BYTES: usize = 56;
 
 /// For each input, its streams; and a warning for each stream that is left out.
 pub(super) fn match_streams(
@@ -50,7 +55,8 @@ pub(crate) fn plain_config(take: &mut Take) -> toml::Table {
     let (is_single, mut names) = (take.summary.streams.len() <= 1, Vec::<String>::new());
     for stream in &mut take.summary.streams {
         let wish = stream.subject.as_deref().or(stream.input.as_deref()).filter(|_| !is_single).unwrap_or("main");
-        let wish: String = wish.chars().map(|c| if c.is_alphanumeric() { c } else { '-' }).take(15).collect();
+        let wish: String = wish.chars().map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();
+        let wish = wish[..wish.floor_char_boundary(MAX_NAME_BYTES)].to_owned();
         let is_free = |name: &String| !name.is_empty() && !names.iter().any(|other| other.eq_ignore_ascii_case(name));
         let numbered = (2..).map(|number| format!("{wish}-{number}"));
         let name = std::iter::once(wish.clone()).chain(numbered).find(is_free).unwrap_or_default();
@@ -64,4 +70,19 @@ pub(crate) fn plain_config(take: &mut Take) -> toml::Table {
     let inputs: Vec<_> = names.iter().map(|name| section(name, "protocol", "osc".into())).collect();
     let performers: Vec<_> = names.iter().map(|name| section(name, "inputs", vec![name.as_str()].into())).collect();
     toml::Table::from_iter([("input".into(), inputs.into()), ("performer".into(), performers.into())])
+}
+
+/// The config with this avatar for every performer. One that does not parse is left for the loader to explain.
+pub(crate) fn with_avatar(source: Source, avatar: Option<&Path>) -> Source {
+    let (Some(avatar), Ok(mut config)) = (avatar, source.text.parse::<toml::Table>()) else { return source };
+    // The config's own paths are relative to its folder, and this one is not.
+    let avatar = std::path::absolute(avatar).unwrap_or_else(|_| avatar.into()).display().to_string();
+    let performers = match config.entry("performer").or_insert_with(|| toml::Table::new().into()) {
+        toml::Value::Array(performers) => &mut performers[..],
+        single => std::slice::from_mut(single),
+    };
+    for performer in performers.iter_mut().filter_map(toml::Value::as_table_mut) {
+        performer.insert("avatar".into(), avatar.as_str().into());
+    }
+    Source { name: format!("{}, rewritten for --avatar", source.name), path: source.path, text: config.to_string() }
 }

@@ -5,6 +5,7 @@ mod face;
 pub(crate) mod glb;
 mod mesh;
 mod shapes;
+pub(crate) mod vrma;
 
 use glam::{Mat4, Vec3};
 use serde_json::{Map, Value, json};
