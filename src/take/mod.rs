@@ -3,6 +3,7 @@
 //! A take is read as a stream, so its length costs no memory. To add a format, write one module and list it in `FORMATS`.
 
 mod csv;
+pub(crate) mod mcap;
 mod playback;
 mod text_stream;
 mod timing;
@@ -24,7 +25,7 @@ use crate::time::Timestamp;
 /// Given a path and its first bytes: none if it is not of this format. They are tried in order.
 type Opener = fn(&Path, &[u8]) -> Option<Result<(Summary, Box<dyn TakeFile>), String>>;
 
-const FORMATS: &[Opener] = &[csv::open];
+const FORMATS: &[Opener] = &[mcap::open, csv::open];
 const SNIFFED_BYTES: u64 = 4096;
 
 /// A take that cannot be read, and why.
@@ -54,6 +55,12 @@ pub(crate) struct Summary {
     pub number: Option<u32>,
     /// The config that was running when the recording began.
     pub config: Option<RecordedConfig>,
+    /// That config's avatars, as they were then.
+    pub avatars: Vec<mcap::AvatarHash>,
+    /// Its time 0, in nanoseconds since 1970.
+    pub start_time: Option<u64>,
+    /// How many records the recorder could not keep up with.
+    pub dropped: u64,
     /// Whether its time 0 is the start of a bridge, whose idle poses before the first frame then belong to it.
     pub is_from_start_up: bool,
     pub warnings: Vec<String>,
