@@ -51,7 +51,7 @@ pub enum Request {
     },
     /// Fades layers out.
     Pop {
-        /// A tag, or the name of a reaction that has it. None pops the top layer.
+        /// A tag, or else a reaction's name. None pops the top layer.
         tag: Option<String>,
     },
     /// Pops a reaction if it is playing, and pushes it if not.
@@ -155,8 +155,8 @@ impl Entry {
 
     fn tag(&self, word: &str) -> Result<Name, RequestError> {
         let tags = self.reactions.iter().map(|(_, tag, _)| tag);
-        let of_reaction = self.reactions.iter().filter(|(name, ..)| name.as_str() == word).map(|(_, tag, _)| tag);
-        tags.clone().filter(|tag| tag.as_str() == word).chain(of_reaction).next().copied().ok_or_else(|| {
+        let mut words = tags.clone().chain(self.reactions.iter().map(|(name, ..)| name));
+        words.find(|known| known.as_str() == word).copied().ok_or_else(|| {
             RequestError(format!("there is no tag `{word}`; {}", text::suggest(word, tags.map(Name::as_str))))
         })
     }

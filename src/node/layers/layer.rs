@@ -13,7 +13,11 @@ pub(super) const SLACK: f64 = 1e-6;
 #[derive(Clone, Copy)]
 pub(super) struct Layer {
     pub push: Push,
+    /// The reaction that began its chain; its own, if it was pushed.
+    pub origin: usize,
     pub started: f64,
+    /// When its clip was at `start`. An edit of the reaction moves this, so that the clip goes on from where it is.
+    pub clip_started: f64,
     /// Infinite for a loop that has not been popped.
     pub fades_out_at: f64,
     /// Infinite once the next reaction is pushed, and when there is none.
@@ -34,7 +38,9 @@ impl Layer {
     pub fn new(push: Push, reaction: &Reaction, now: f64) -> Self {
         let mut layer = Self {
             push,
+            origin: push.reaction,
             started: now,
+            clip_started: now,
             fades_out_at: f64::INFINITY,
             chains_at: f64::INFINITY,
             is_leaving: false,
@@ -78,10 +84,22 @@ impl Layer {
     }
 
     /// The same playing, of a reaction whose settings have changed.
-    pub fn edited(&self, push: Push, old: &Reaction, new: &Reaction) -> Self {
-        let fresh = Self::new(push, new, self.started);
+    pub fn edited(&self, push: Push, old: &Reaction, new: &Reaction, now: f64) -> Self {
+        let time = f64::from(self.clip_time(old, now));
+        let fresh = Self::new(push, new, now - (time - f64::from(new.start)) / f64::from(push.play_rate));
         let has_chained = old.then.is_some() && self.chains_at.is_infinite();
-        Self { notified: self.notified, chains_at: if has_chained { f64::INFINITY } else { fresh.chains_at }, ..fresh }
+        Self {
+            started: self.started,
+            fades_out_at: if self.fades_out_at < now { self.fades_out_at } else { fresh.fades_out_at.max(now) },
+            chains_at: if has_chained { f64::INFINITY } else { fresh.chains_at.max(now) },
+            notified: time,
+            ..fresh
+        }
+    }
+
+    /// Whether it is this reaction, or follows from it.
+    pub fn stems_from(&self, reaction: usize) -> bool {
+        self.push.reaction == reaction || self.origin == reaction
     }
 
     /// How far it has come in, which is also how far it has replaced the older layers of its tag.
@@ -107,7 +125,7 @@ impl Layer {
     }
 
     pub fn unwrapped_time(&self, reaction: &Reaction, now: f64) -> f64 {
-        f64::from(reaction.start) + (now - self.started) * f64::from(self.push.play_rate)
+        f64::from(reaction.start) + (now - self.clip_started) * f64::from(self.push.play_rate)
     }
 
     pub fn clip_time(&self, reaction: &Reaction, now: f64) -> f32 {

@@ -71,16 +71,17 @@ impl Stack {
     pub fn push(&mut self, push: Push, cause: Cause, now: Timestamp) {
         self.go_to(now);
         let (reaction, now) = (&self.reactions[push.reaction], now.seconds());
-        let is_cooling = self.memories[push.reaction]
-            .pushed_at
-            .is_some_and(|then| now - then < f64::from(reaction.cooldown) - SLACK);
+        let is_cooling = cause != Cause::Auto
+            && self.memories[push.reaction]
+                .pushed_at
+                .is_some_and(|then| now - then < f64::from(reaction.cooldown) - SLACK);
         let outcome = match reaction.retrigger {
             _ if is_cooling => EventKind::Refusal("its cooldown is not over"),
             Retrigger::Ignore if self.is_playing(push.reaction) => EventKind::Refusal("it is already playing"),
-            Retrigger::Queue if self.is_playing(push.reaction) => {
+            Retrigger::Queue if self.is_tag_playing(push.reaction) => {
                 self.queue.try_push(push).map_or(EventKind::Refusal("the queue is full"), |()| EventKind::Queue)
             }
-            _ => self.start(push, now),
+            _ => self.start(push, push.reaction, now),
         };
         if !matches!(outcome, EventKind::Refusal(_)) {
             self.memories[push.reaction].pushed_at = Some(now);
@@ -88,22 +89,28 @@ impl Stack {
         self.note(Some(push.reaction), outcome, cause);
     }
 
-    /// Fades out a tag, or else the top layer that is not idle motion.
-    pub fn pop(&mut self, tag: Option<Name>, cause: Cause, now: Timestamp) {
+    /// Fades out a tag, else the reaction of that name; without a word, the top layer that is not idle motion.
+    /// What has followed from them goes too.
+    pub fn pop(&mut self, word: Option<Name>, cause: Cause, now: Timestamp) {
         self.go_to(now);
-        let is_meant = |layer: &&Layer| match tag {
-            Some(tag) => self.reaction(layer).tag == tag,
-            None => self.reaction(layer).play == Play::Pushed,
-        };
-        match self.layers.iter().rev().filter(|layer| !layer.is_leaving).find(is_meant) {
-            Some(layer) => self.fade_out(layer.push.reaction, cause),
-            None => self.note(None, EventKind::Refusal("there is nothing to pop"), cause),
+        let top = self.layers.iter().rfind(|layer| !layer.is_leaving && self.reaction(layer).play == Play::Pushed);
+        let word = word.or(top.map(|layer| self.reactions[layer.origin].tag));
+        let is_tag = self.reactions.iter().any(|reaction| Some(reaction.tag) == word);
+        if !self.fade_out_all(|reaction| word == Some(if is_tag { reaction.tag } else { reaction.name }), cause) {
+            self.note(None, EventKind::Refusal("there is nothing to pop"), cause);
         }
     }
 
+    /// A one-shot that is already fading out starts again.
     pub fn toggle(&mut self, push: Push, cause: Cause, now: Timestamp) {
         self.go_to(now);
-        if self.is_playing(push.reaction) { self.fade_out(push.reaction, cause) } else { self.push(push, cause, now) }
+        let is_on =
+            |layer: &Layer| !layer.is_leaving && layer.stems_from(push.reaction) && now.seconds() <= layer.fades_out_at;
+        if self.layers.iter().any(is_on) {
+            self.fade_out_all(|reaction| reaction.push.reaction == push.reaction, cause);
+        } else {
+            self.push(push, cause, now);
+        }
     }
 
     /// Takes over the layers of the stack that this one replaces. Those of a reaction that is gone end.
@@ -119,8 +126,10 @@ impl Stack {
         self.notifies.extend(old.notifies.iter().copied());
         for layer in old.layers.iter() {
             let Some((push, is_same)) = carried(layer.push) else { continue };
-            let edited = layer.edited(push, old.reaction(layer), &self.reactions[push.reaction]);
-            self.layers.push(if is_same || layer.is_leaving { Layer { push, ..*layer } } else { edited });
+            let edited = layer.edited(push, old.reaction(layer), &self.reactions[push.reaction], old.now.seconds());
+            let kept = Layer { push: Push { reaction: push.reaction, ..layer.push }, ..*layer };
+            let origin = successor(layer.origin).unwrap_or(push.reaction);
+            self.layers.push(Layer { origin, ..if is_same || layer.is_leaving { kept } else { edited } });
         }
         self.queue.extend(old.queue.iter().filter_map(|&push| Some(carried(push)?.0)));
         for (index, memory) in old.memories.iter().enumerate() {
@@ -133,7 +142,28 @@ impl Stack {
     }
 
     fn is_playing(&self, reaction: usize) -> bool {
-        self.layers.iter().any(|layer| layer.push.reaction == reaction && !layer.is_leaving)
+        self.layers.iter().any(|layer| layer.stems_from(reaction) && !layer.is_leaving)
+    }
+
+    fn is_tag_playing(&self, reaction: usize) -> bool {
+        let has_tag = |other: usize| self.reactions[other].tag == self.reactions[reaction].tag;
+        self.layers.iter().any(|layer| !layer.is_leaving && (has_tag(layer.push.reaction) || has_tag(layer.origin)))
+    }
+
+    /// Returns whether any of the meant reactions was playing.
+    fn fade_out_all(&mut self, is_meant: impl Fn(&Reaction) -> bool, cause: Cause) -> bool {
+        self.queue.retain(|push| !is_meant(&self.reactions[push.reaction]));
+        let mut has_found = false;
+        for place in 0..self.layers.len() {
+            let layer = self.layers[place];
+            if !layer.is_leaving
+                && [layer.push.reaction, layer.origin].iter().any(|&index| is_meant(&self.reactions[index]))
+            {
+                self.fade_out(layer.push.reaction, cause);
+                has_found = true;
+            }
+        }
+        has_found
     }
 
     fn note(&mut self, reaction: Option<usize>, kind: EventKind, cause: Cause) {
@@ -141,7 +171,7 @@ impl Stack {
         let _ = self.events.try_push(Event { time: self.now, reaction, kind, cause });
     }
 
-    fn start(&mut self, push: Push, at: f64) -> EventKind {
+    fn start(&mut self, push: Push, origin: usize, at: f64) -> EventKind {
         let (reactions, reaction) = (&self.reactions, &self.reactions[push.reaction]);
         let has_its_tag = |layer: &Layer| reactions[layer.push.reaction].tag == reaction.tag;
         // Of several pushes before the next pose, only the last has to be kept.
@@ -157,7 +187,7 @@ impl Stack {
             reaction.play == Play::Pushed || reactions[layer.push.reaction].play != Play::Pushed || has_its_tag(layer)
         };
         let place = self.layers.iter().rposition(is_below).map_or(0, |below| below + 1);
-        self.layers.insert(place, Layer::new(push, reaction, at));
+        self.layers.insert(place, Layer { origin, ..Layer::new(push, reaction, at) });
         let mut staying = self.layers.iter().filter(|layer| !layer.is_leaving);
         if staying.clone().count() > MAX_DEPTH
             && let Some(oldest) = staying.find(|layer| self.reaction(layer).play == Play::Pushed)
@@ -167,10 +197,9 @@ impl Stack {
         EventKind::Push
     }
 
-    /// Pops the reaction's whole tag, with what is queued for it.
+    /// Pops the reaction's whole tag.
     fn fade_out(&mut self, reaction: usize, cause: Cause) {
         let (tag, now) = (self.reactions[reaction].tag, self.now.seconds());
-        self.queue.retain(|push| self.reactions[push.reaction].tag != tag);
         self.layers
             .iter_mut()
             .filter(|layer| self.reactions[layer.push.reaction].tag == tag)

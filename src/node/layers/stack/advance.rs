@@ -41,8 +41,8 @@ impl Stack {
             let chaining = self.layers.iter_mut().filter(|layer| layer.chains_at <= now + SLACK);
             let Some(layer) = chaining.min_by(|a, b| a.chains_at.total_cmp(&b.chains_at)) else { break };
             let due = std::mem::replace(&mut layer.chains_at, f64::INFINITY).clamp(now - MAX_CATCH_UP, now);
-            if let Some(next) = self.reactions[layer.push.reaction].then {
-                let outcome = self.start(self.reactions[next].push, due);
+            if let (Some(next), origin) = (self.reactions[layer.push.reaction].then, layer.origin) {
+                let outcome = self.start(self.reactions[next].push, origin, due);
                 self.note(Some(next), outcome, Cause::Chain);
                 self.collect_notifies(now);
             }
@@ -50,15 +50,11 @@ impl Stack {
         self.share_out(now);
         while let Some(place) = self.queue.iter().position(|push| !self.is_tag_playing(push.reaction)) {
             let push = self.queue.remove(place);
-            let outcome = self.start(push, now);
+            let outcome = self.start(push, push.reaction, now);
             self.note(Some(push.reaction), outcome, Cause::Queue);
             self.collect_notifies(now);
             self.share_out(now);
         }
-    }
-
-    fn is_tag_playing(&self, reaction: usize) -> bool {
-        self.layers.iter().any(|layer| !layer.is_leaving && self.reaction(layer).tag == self.reactions[reaction].tag)
     }
 
     /// Within a tag, each layer has what the newer ones leave, as in Unreal's Blend Stack.

@@ -214,3 +214,38 @@ fn an_edit_does_not_repeat_a_chain_or_strand_a_replaced_layer() {
     after.pose(0.5);
     after.expect(0.6, &[("a", 0.5), ("old", 0.5), ("b", 1.0)]).expect(0.7, &[("a", 0.5), ("b", 1.0)]);
 }
+
+fn generated(name: &str, settings: &str) -> String {
+    format!(
+        "[[performer.reaction]]\nname = '{name}'\nclip = 'builtin:wave'\nfade_in = 0\n{}\n",
+        settings.replace("; ", "\n")
+    )
+}
+
+#[test]
+fn a_name_pops_only_its_own_layer_and_what_follows_from_it() {
+    let arm = |name| generated(name, "tag = 'arm'; loop = true; fade_out = 0");
+    Stage::new(&[arm("a"), arm("b")]).push(0.0, "a").push(0.1, "b").pop(0.2, Some("a")).expect(0.3, &[("b", 1.0)]);
+    let chain = [generated("first", "then = 'second'; fade_out = 0"), generated("second", "loop = true; fade_out = 0")];
+    Stage::new(&chain).push(0.0, "first").expect(9.0, &[("second", 1.0)]).pop(9.0, Some("first")).expect(9.1, &[]);
+}
+
+#[test]
+fn a_queued_reaction_waits_for_another_of_its_tag() {
+    let emotes = [generated("a", "tag = 'emote'; loop = true"), generated("b", "tag = 'emote'; retrigger = 'queue'")];
+    Stage::new(&emotes).push(0.0, "a").push(0.1, "b").expect(1.0, &[("a", 1.0)]);
+}
+
+#[test]
+fn an_edited_reaction_goes_on_from_where_it_is() {
+    for edit in ["loop = true; play_rate = 1.3", "loop = false; fade_out = 2"] {
+        let mut old = crate::engine::tests::Rig::new(&generated("wave", "loop = true"));
+        old.request(0.0, &Request::Toggle { name: "wave".into() }).unwrap();
+        old.send(0, 20.0, &[]);
+        let mut new = crate::engine::tests::Rig::new(&generated("wave", edit));
+        new.engine.adopt(&mut old.engine, crate::engine::tests::at(20.0));
+        new.send(0, 20.0, &[]);
+        let [before, after] = [&old, &new].map(|rig| rig.last().layers[0]);
+        assert!((before.time - after.time).abs() < 1e-5 && after.weight == 1.0, "{edit}: {after:?}");
+    }
+}
