@@ -17,7 +17,7 @@ use crate::skeleton::{BodySize, HumanBone, HumanPose, unit_rotation};
 
 const MAX_FILE_BYTES: u64 = 512 << 20;
 /// Over all tracks: 55 bones at 60 Hz for 80 minutes.
-pub(super) const MAX_KEYS: usize = 16_000_000;
+pub(crate) const MAX_KEYS: usize = 16_000_000;
 
 /// Yaw and pitch, for each eye.
 const GAZE: [[CurveId; 2]; 2] =

@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 pub(crate) use attachment::load_attachment;
 pub(crate) use builtin_clips::{BUILTIN_CLIPS, Manner, builtin_clip};
-pub(crate) use clip::Clip;
+pub(crate) use clip::{Clip, ClipBuilder, MAX_KEYS as MAX_CLIP_KEYS};
 pub(crate) use expression::{Expression, Override};
 pub(crate) use look_at::LookAt;
 pub(crate) use meta::Meta;

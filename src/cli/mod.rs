@@ -56,7 +56,7 @@ enum Command {
     Nodes,
     /// Decode and show whatever arrives at an address
     Monitor(monitor::Arguments),
-    /// Describe an avatar or a clip
+    /// Describe a take, an avatar or a clip
     Inspect(inspect::Arguments),
     /// Run a take through the engine offline, to JSON lines, CSV or VRMA
     Render(render::Arguments),

@@ -6,7 +6,7 @@ use super::Loader;
 use crate::asset::{Avatar, Clip};
 use crate::engine::Base;
 use crate::settings::{SettingError, Table};
-use crate::text;
+use crate::{take, text};
 
 impl Loader<'_> {
     pub(super) fn base(&mut self, performer: &mut Table<'_>, avatar: &Avatar) -> Result<Base, SettingError> {
@@ -16,11 +16,11 @@ impl Loader<'_> {
             Some(name) if name.starts_with("builtin:") => {
                 Ok(Base::looping(self.any_clip(performer, "base", name)?.0, &avatar.skeleton))
             }
-            Some(path) if path.contains(['.', '/', '\\']) || self.path("base", path)?.is_file() => {
+            Some(path) if path.contains(['.', '/', '\\']) || self.path("base", path)?.exists() => {
                 Ok(Base::looping(self.clip(performer, "base", path)?, &avatar.skeleton))
             }
             Some(other) => Err(SettingError::new("base", format!("unknown base pose `{other}`"))
-                .with_help(text::suggest(other, ["relaxed", "t-pose", "the path of a .vrma or .bvh file"]))),
+                .with_help(text::suggest(other, ["relaxed", "t-pose", "the path of a clip or a take"]))),
         }
     }
 
@@ -30,7 +30,7 @@ impl Loader<'_> {
         if let Some((_, clip)) = self.clips.iter().find(|(loaded, _)| *loaded == path) {
             return Ok(clip.clone());
         }
-        let clip = Arc::new(Clip::load(&path, &self.names).map_err(|error| SettingError::new(key, error))?);
+        let clip = Arc::new(take::load_clip(&path, &self.names).map_err(|error| SettingError::new(key, error))?);
         let is_empty = clip.bones().next().is_none() && clip.curves().is_empty() && clip.size() == Default::default();
         let warning = match &clip.warnings[..] {
             [] => is_empty.then(|| "the clip moves no humanoid bone and no expression".to_owned()),

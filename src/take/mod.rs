@@ -2,9 +2,14 @@
 //!
 //! A take is read as a stream, so its length costs no memory. To add a format, write one module and list it in `FORMATS`.
 
+mod clip;
 mod csv;
 pub(crate) mod mcap;
+mod pcap;
 mod playback;
+mod poses;
+#[cfg(test)]
+mod properties;
 mod text_stream;
 mod timing;
 
@@ -12,6 +17,7 @@ use std::io::Read;
 use std::net::{IpAddr, SocketAddr};
 use std::path::{Path, PathBuf};
 
+pub(crate) use clip::{is_named_as_take, load_clip};
 pub(crate) use playback::{Audience, Playback, Route};
 
 use crate::curve::CurveNames;
@@ -25,7 +31,7 @@ use crate::time::Timestamp;
 /// Given a path and its first bytes: none if it is not of this format. They are tried in order.
 type Opener = fn(&Path, &[u8]) -> Option<Result<(Summary, Box<dyn TakeFile>), String>>;
 
-const FORMATS: &[Opener] = &[mcap::open, csv::open];
+const FORMATS: &[Opener] = &[mcap::open, pcap::open, poses::open, csv::open];
 const SNIFFED_BYTES: u64 = 4096;
 
 /// A take that cannot be read, and why.

@@ -9,12 +9,16 @@ const MAX_HOURS: f64 = 48.0;
 #[derive(Clone, Default)]
 pub(super) struct RowClock {
     /// Where time 0 is. Unless it is given, at the first row.
-    pub start: Option<f64>,
+    start: Option<f64>,
     last: Option<f64>,
     midnights: f64,
 }
 
 impl RowClock {
+    pub fn starting_at(seconds: f64) -> Self {
+        Self { start: Some(seconds), ..Self::default() }
+    }
+
     pub fn has_started(&self) -> bool {
         self.last.is_some()
     }

@@ -2,12 +2,14 @@
 
 mod avatar;
 mod clip;
+mod take;
 
 use std::path::{Path, PathBuf};
 
 use super::{Failure, Outcome, console};
-use crate::asset::{AssetError, Avatar, Clip};
+use crate::asset::{Avatar, Clip};
 use crate::curve::CurveNames;
+use crate::take::{Take, is_named_as_take};
 use crate::text::Printable;
 
 const LABEL_WIDTH: usize = 28;
@@ -15,7 +17,7 @@ const LINE_WIDTH: usize = 100;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// An avatar (.vrm) or a clip (.vrma, .bvh)
+    /// A take (.mcap, .csv, .pcap, .pcapng, .jsonl or a folder), an avatar (.vrm) or a clip (.vrma, .bvh)
     file: PathBuf,
 }
 
@@ -27,7 +29,7 @@ struct Report {
 }
 
 pub(super) fn run(Arguments { file }: &Arguments, json: bool) -> Outcome {
-    let report = describe(file).map_err(|error| Failure::Run(error.to_string()))?;
+    let report = describe(file).map_err(Failure::Run)?;
     if json {
         console::print_json(&report.json);
     } else {
@@ -37,13 +39,18 @@ pub(super) fn run(Arguments { file }: &Arguments, json: bool) -> Outcome {
 }
 
 /// The extension says what to try first, and whose error to show. A misnamed file is still described.
-fn describe(file: &Path) -> Result<Report, AssetError> {
+fn describe(file: &Path) -> Result<Report, String> {
     let names = CurveNames::default();
     let avatar = || Avatar::load(file).map(|avatar| avatar::describe(&avatar));
     let clip = || Clip::load(file, &names).map(|clip| clip::describe(&clip, &names));
-    match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+    let asset = || match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("vrma" | "bvh") => clip().or_else(|error| avatar().map_err(|_| error)),
         _ => avatar().or_else(|error| clip().map_err(|_| error)),
+    };
+    let played = |take: Take| take::describe(&take).map_err(|error| error.to_string());
+    match is_named_as_take(file) {
+        true => Take::open(file).map_or_else(|error| asset().map_err(|_| error.to_string()), played),
+        false => asset().or_else(|error| Take::open(file).map_or(Err(error.to_string()), played)),
     }
 }
 
