@@ -18,4 +18,5 @@ mod peers;
 mod reload;
 mod routing;
 mod support;
+mod take_formats;
 mod three_vrm;

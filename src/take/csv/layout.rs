@@ -70,6 +70,20 @@ fn names(header: &Row) -> Vec<String> {
     header.cells.iter().take(header.width()).map(cell::text).collect()
 }
 
+/// Respells `Jaw Open` and `jaw_open` as the built-in curve, unless another column is that curve.
+fn join_words(names: &mut [String]) {
+    for place in 0..names.len() {
+        let name = &names[place];
+        let is_in_words = name.starts_with(char::is_alphabetic) && CurveId::builtin(name).is_none();
+        let joined = name.replace([' ', '_', '-'], "");
+        if let Some(id) = CurveId::builtin(&joined).filter(|_| is_in_words)
+            && !names.iter().any(|other| CurveId::builtin(other) == Some(id))
+        {
+            names[place] = joined;
+        }
+    }
+}
+
 /// The columns named as times, the likeliest first: `t` may be a mouth shape, and timecode is coarser than seconds.
 fn time_columns(names: &[String]) -> Vec<usize> {
     let mut columns: Vec<usize> = (0..names.len()).filter(|&column| time_unit(&names[column]).is_some()).collect();
@@ -131,13 +145,14 @@ impl Layout {
         }
     }
 
-    fn new(delimiter: u8, names: Vec<String>, header_line: u64, rows: &[Row]) -> Result<Self, String> {
+    fn new(delimiter: u8, mut names: Vec<String>, header_line: u64, rows: &[Row]) -> Result<Self, String> {
         if rows.is_empty() {
             return Err(format!("no rows follow the header on line {header_line}"));
         }
         if names.len() > MAX_CURVES {
             return Err(format!("line {header_line}: it has more than the limit of {MAX_CURVES} columns"));
         }
+        join_words(&mut names);
         let named = |wanted: &str| names.iter().position(|name| folded(name) == wanted);
         let time = time_columns(&names).first().copied().unwrap_or(0);
         let certain_mark = rows.iter().flat_map(|row| &row.cells).find_map(cell::certain_mark);

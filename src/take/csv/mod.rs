@@ -8,7 +8,7 @@ mod table;
 use std::path::{Path, PathBuf};
 
 use self::cell::Time;
-use self::layout::{Layout, Role};
+use self::layout::{Layout, Role, folded};
 use self::table::{Row, Table};
 use super::timing::{self, RowClock};
 use super::{Record, Records, Stream, Summary, TakeFile, text_stream};
@@ -129,7 +129,7 @@ impl CsvRecords {
         is_comment
             || (!time.first().is_some_and(u8::is_ascii_digit)
                 && self.targets.iter().map(|&(column, _)| column).chain([self.layout.time]).all(|column| {
-                    cell::text(self.row.cell(column)).eq_ignore_ascii_case(&self.layout.columns[column].name)
+                    folded(&cell::text(self.row.cell(column))) == folded(&self.layout.columns[column].name)
                 }))
     }
 
