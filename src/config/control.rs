@@ -56,7 +56,13 @@ impl fmt::Debug for Token {
 impl ControlPlan {
     /// Reads this section alone, so no avatar is loaded and a fault in another section does not matter.
     pub fn of(source: &Source) -> Result<Self, ConfigError> {
-        let read = || located(&mut Table::parse(&source.text)?.table("control")?, Self::read);
+        // A bridge keeps running through a broken edit, so a fault in another section must not cut it off.
+        let mut lines = source.text.lines().map(str::trim).skip_while(|line| !line.starts_with("[control]"));
+        let section: Vec<&str> =
+            lines.next().into_iter().chain(lines.take_while(|line| !line.starts_with('['))).collect();
+        let section = section.join("\n");
+        let alone = |error| Table::parse(&section).ok().filter(|_| !section.is_empty()).ok_or(error);
+        let read = || located(&mut Table::parse(&source.text).or_else(alone)?.table("control")?, Self::read);
         read().map_err(|error| source.error(error))
     }
 
