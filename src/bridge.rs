@@ -10,6 +10,7 @@ use crate::engine::{Request, RequestError};
 use crate::frame::Pose;
 use crate::node::Registry;
 use crate::node::layers::Cause;
+use crate::replay::Players;
 use crate::runtime::{BridgeError, BusyPort, Runtime, lock};
 
 /// Runs a config on threads of its own, until it is dropped. It logs through `tracing`.
@@ -24,6 +25,7 @@ use crate::runtime::{BridgeError, BusyPort, Runtime, lock};
 /// ```
 pub struct Bridge {
     control: Mutex<Control>,
+    pub(crate) players: Mutex<Players>,
     pub(crate) runtime: Runtime,
     /// Held for the whole of a reload, so that reloads take turns.
     origin: Mutex<Origin>,
@@ -46,12 +48,20 @@ impl Bridge {
 
     pub(crate) fn start_with(config: Config, busy: BusyPort) -> Result<Self, BridgeError> {
         let addresses = config.addresses()?;
-        let Config { source, registry, names, inputs, engine, outputs, control, warnings } = config;
+        let Config { source, registry, names, mut inputs, engine, outputs, control, warnings } = config;
+        let files = Players::take_files(&mut inputs);
         let runtime = Runtime::start()?;
         let change = runtime.prepare(inputs, engine, outputs, &addresses, busy);
         change.map_err(|error| BridgeError::System(error.message))?.apply()?;
         let control = Control::start(control, &addresses, busy, &runtime.handle)?.into();
-        Ok(Self { control, runtime, origin: Origin { source, registry, names, busy, warnings }.into() })
+        let mut players = Players::default();
+        players.follow(files, |name| runtime.input_address(name));
+        Ok(Self {
+            control,
+            players: players.into(),
+            runtime,
+            origin: Origin { source, registry, names, busy, warnings }.into(),
+        })
     }
 
     /// Reads the config's file again, with its avatars and clips, and changes over to it between two frames.
@@ -93,7 +103,8 @@ impl Bridge {
     fn change_to(&self, source: Source, origin: &mut Origin) -> Result<(), BridgeError> {
         let config = Config::build(source, &origin.registry, origin.names.clone())?;
         let addresses = config.addresses()?;
-        let Config { source, inputs, engine, outputs, control, warnings, .. } = config;
+        let Config { source, mut inputs, engine, outputs, control, warnings, .. } = config;
+        let files = Players::take_files(&mut inputs);
         let change = self.runtime.prepare(inputs, engine, outputs, &addresses, origin.busy);
         let change = change.map_err(|error| source.error(error))?;
         // The last step that can be refused.
@@ -104,6 +115,7 @@ impl Bridge {
             endpoint.as_ref().map_or(error, |endpoint| source.error(endpoint.error(message)).into())
         })?;
         change.apply()?;
+        lock(&self.players).follow(files, |name| self.runtime.input_address(name));
         (origin.source, origin.warnings) = (source, warnings);
         Ok(())
     }

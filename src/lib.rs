@@ -14,6 +14,7 @@ mod frame;
 mod node;
 mod offline;
 mod protocol;
+mod replay;
 mod runtime;
 mod settings;
 mod skeleton;

@@ -10,6 +10,7 @@ mod inspect;
 mod monitor;
 mod nodes;
 mod render;
+mod replay;
 mod run;
 mod session;
 mod url;
@@ -44,6 +45,8 @@ enum Command {
     Run(run::Arguments),
     /// Play a built-in performance through the bridge, with no tracker
     Demo(demo::Arguments),
+    /// Send a take out in real time, as its tracker would
+    Replay(replay::Arguments),
     /// Steer a running bridge, or show its status
     Ctl(ctl::Arguments),
     /// Check a config without running it
@@ -107,6 +110,7 @@ pub fn main(registry: Registry) -> ExitCode {
         None => run::run(&run, &registry, json),
         Some(Command::Run(arguments)) => run::run(&arguments, &registry, json),
         Some(Command::Demo(arguments)) => demo::run(&arguments, &registry, json),
+        Some(Command::Replay(arguments)) => replay::run(&arguments, json),
         Some(Command::Ctl(arguments)) => ctl::run(arguments, json),
         Some(Command::Check(arguments)) => check::run(&arguments, &registry, json),
         Some(Command::Init(arguments)) => init::run(&arguments, json),

@@ -100,6 +100,10 @@ fn greet(bridge: &Bridge) {
     let (handle, own) = (&bridge.runtime.handle, socket::own_addresses());
     for input in handle.inputs().iter().take(MAX_LINES) {
         let Some(listen) = input.listen else { continue };
+        if crate::runtime::lock(&bridge.players).plays_to(listen) {
+            console::note(format_args!("Playing a take (input `{}`)", input.name));
+            continue;
+        }
         let host = own.first().copied().filter(|_| listen.ip().is_unspecified()).unwrap_or(listen.ip());
         let host = if host.is_unspecified() { "this PC's address".into() } else { host.to_string() };
         let place = match input.protocol {

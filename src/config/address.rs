@@ -36,10 +36,24 @@ impl Endpoint {
         Ok(Some(Self { text, span: table.locate(SettingError::new(key, "")).span }))
     }
 
+    /// Any free port on loopback, for the setting `key`.
+    pub fn private(table: &Table<'_>, key: &str) -> Self {
+        Self { text: "127.0.0.1:0".into(), span: table.locate(SettingError::new(key, "")).span }
+    }
+
     pub fn error(&self, message: String) -> SettingError {
         let mut error = SettingError::new("", message);
         error.span = self.span.clone();
         error
+    }
+
+    fn check_destination(&self, to: SocketAddr) -> Result<(), SettingError> {
+        if to.port() == 0 || to.ip().is_unspecified() {
+            return Err(self.error(format!("nothing can be sent to {to}")).with_help(
+                "give the receiver's own address and port; for a program on this PC, the address is 127.0.0.1",
+            ));
+        }
+        Ok(())
     }
 
     /// IPv4 is preferred, because most receivers, Unreal among them, listen on nothing else.
@@ -50,6 +64,17 @@ impl Endpoint {
                 .with_help("check its spelling, or use the machine's IP address")
         })
     }
+}
+
+/// Looks up an address to send to, written as an output's `to` is.
+pub(crate) fn destination(written: &str) -> Result<SocketAddr, String> {
+    let look_up = || {
+        let section = format!("to = {}", toml::Value::from(written));
+        let to = Endpoint::read(&mut Table::parse(&section)?, "to", Ipv4Addr::LOCALHOST)?;
+        let to = to.ok_or_else(|| SettingError::new("to", "there is no address"))?;
+        to.look_up().and_then(|address| to.check_destination(address).map(|()| address))
+    };
+    look_up().map_err(|error| error.help.iter().fold(error.message, |message, help| format!("{message}; {help}")))
 }
 
 /// A config's endpoints, looked up.
@@ -102,11 +127,7 @@ impl Config {
             }
         }
         for (place, (output, &to)) in self.outputs.iter().zip(&addresses.outputs).enumerate() {
-            if to.port() == 0 || to.ip().is_unspecified() {
-                return Err(output.to.error(format!("nothing can be sent to {to}")).with_help(
-                    "give the receiver's own address and port; for a program on this PC, the address is 127.0.0.1",
-                ));
-            }
+            output.to.check_destination(to)?;
             if let Some((listener, _)) = listeners.iter().find(|&&(_, listen)| reaches(to, listen, &own)) {
                 return Err(output
                     .to

@@ -9,6 +9,7 @@ use crate::asset::Avatar;
 use crate::engine::{InputPlan, Performer};
 use crate::frame::Pose;
 use crate::protocol::{self, Decoder, Encoder, InputContext, InputProtocol};
+use crate::replay::{FileInput, frames};
 use crate::settings::{SettingError, Table, fingerprint};
 
 pub(crate) struct Input {
@@ -18,6 +19,8 @@ pub(crate) struct Input {
     pub listen: Result<Endpoint, SettingError>,
     pub subject: Option<String>,
     pub decoder: Box<dyn Decoder>,
+    /// The take that stands in for a tracker.
+    pub file: Option<FileInput>,
     /// Equal for inputs whose decoders would be built alike.
     pub fingerprint: u64,
     /// The fingerprint of its section alone.
@@ -51,17 +54,24 @@ impl Loader<'_> {
         table: &mut Table<'_>,
         earlier: &[Input],
     ) -> Result<(Input, InputPlan), SettingError> {
-        let protocol = protocol::input(&table.required::<String>("protocol", "\"live-link-face\"")?)?;
+        let subject: Option<String> = table.optional("subject")?;
+        let file = self.file(table, subject.as_deref())?;
+        let protocol = match &file {
+            Some(file) => file.protocol,
+            None => protocol::input(&table.required::<String>("protocol", "\"live-link-face\"")?)?,
+        };
         let name =
             table.optional("name")?.unwrap_or_else(|| match earlier.iter().any(|input| input.name == protocol.name) {
                 true => format!("{}-{}", protocol.name, earlier.len() + 1),
                 false => protocol.name.to_owned(),
             });
         check_name("an input", &name, earlier.iter().map(|input| &*input.name))?;
-        let listen = Endpoint::read(table, "listen", Ipv4Addr::UNSPECIFIED)?
-            .ok_or_else(|| table.missing("listen", "\"0.0.0.0:11112\""));
-        let subject: Option<String> = table.optional("subject")?;
-        if subject.is_some() && !protocol.has_subjects {
+        let listen = match file {
+            Some(_) => Ok(Endpoint::private(table, "file")),
+            None => Endpoint::read(table, "listen", Ipv4Addr::UNSPECIFIED)?
+                .ok_or_else(|| table.missing("listen", "\"0.0.0.0:11112\"")),
+        };
+        if subject.is_some() && file.is_none() && !protocol.has_subjects {
             return Err(SettingError::new("subject", format!("{} has no subjects", protocol.name))
                 .with_help("give each sender a port of its own"));
         }
@@ -74,8 +84,33 @@ impl Loader<'_> {
                     .with_help("the avatar to animate belongs under [[performer]]")
             })? = Some(avatar.skeleton.clone());
         }
-        let section = table.fingerprint();
-        Ok((Input { name, protocol, listen, subject, decoder, fingerprint: section, section }, plan))
+        let section = fingerprint((table.fingerprint(), file.as_ref().map(|file| file.fingerprint)));
+        Ok((Input { name, protocol, listen, subject, decoder, file, fingerprint: section, section }, plan))
+    }
+
+    fn file(&mut self, table: &mut Table<'_>, subject: Option<&str>) -> Result<Option<FileInput>, SettingError> {
+        let Some(written) = table.optional::<String>("file")? else {
+            if table.clone().optional::<String>("protocol")?.is_some_and(|protocol| protocol == frames::INPUT.name) {
+                return Err(table.missing("file", "\"take.csv\""));
+            }
+            return match ["loop", "speed"].into_iter().find(|key| table.has(key)) {
+                Some(key) => Err(SettingError::new(key, format!("`{key}` is only for an input with a `file`"))),
+                None => Ok(None),
+            };
+        };
+        if table.has("listen") {
+            return Err(SettingError::new("listen", "an input has either a `file` or a `listen`, not both")
+                .with_help("for both, write two inputs"));
+        }
+        let (file, flaws) = FileInput::load(&self.path("file", &written)?, subject, table, &self.names)?;
+        let named = table.optional::<String>("protocol")?;
+        if let Some(named) = named.filter(|named| named != file.protocol.name) {
+            return Err(SettingError::new("protocol", format!("the take is not a recording of {named} datagrams"))
+                .with_help("leave `protocol` out: a file says what it holds"));
+        }
+        let warning = |flaw| table.locate(SettingError::new("file", format!("the take has a flaw: {flaw}")));
+        self.warnings.extend(flaws.iter().map(warning));
+        Ok(Some(file))
     }
 
     pub(super) fn output(&mut self, table: &mut Table<'_>, performers: &[Performer]) -> Result<Output, SettingError> {

@@ -14,7 +14,7 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use address::Addresses;
+pub(crate) use address::{Addresses, destination};
 pub(crate) use control::{ControlPlan, Token};
 pub use error::ConfigError;
 pub(crate) use error::Source;

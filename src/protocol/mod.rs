@@ -108,7 +108,12 @@ pub(crate) trait Encoder: Send {
 }
 
 pub(crate) fn input(name: &str) -> Result<&'static InputProtocol, SettingError> {
-    INPUTS.iter().find(|p| p.name == name).ok_or_else(|| unknown("input", name, INPUTS.iter().map(|p| p.name)))
+    // A recording can hold what a file input played.
+    INPUTS
+        .iter()
+        .chain([&crate::replay::frames::INPUT])
+        .find(|p| p.name == name)
+        .ok_or_else(|| unknown("input", name, INPUTS.iter().map(|p| p.name)))
 }
 
 pub(crate) fn output(name: &str) -> Result<&'static OutputProtocol, SettingError> {

@@ -16,6 +16,7 @@ mod inspect;
 mod modify_curve;
 mod peers;
 mod reload;
+mod replay;
 mod routing;
 mod support;
 mod take_formats;
