@@ -30,7 +30,7 @@ pub use engine::{PushOptions, Request, RequestError};
 pub use frame::{Frame, Pose};
 pub use glam;
 pub use node::{Build, ControlPose, CurveNode, InputId, Node, NodeType, Registry, SkeletalControl, Step};
-pub use offline::{RenderError, Renderer};
+pub use offline::{CompareError, Comparison, Difference, RenderError, Renderer, compare};
 pub use protocol::{CodecError, FrameDecoder};
 pub use runtime::BridgeError;
 pub use settings::SettingError;

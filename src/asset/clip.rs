@@ -91,6 +91,14 @@ impl Clip {
         self.duration
     }
 
+    /// Every time at which some track has a key, in order.
+    pub fn key_times(&self) -> Vec<f32> {
+        let mut times: Vec<f32> = self.timelines.iter().flat_map(|timeline| &timeline.times).copied().collect();
+        times.sort_by(f32::total_cmp);
+        times.dedup();
+        times
+    }
+
     /// The bones that `sample` turns, parents first.
     pub fn bones(&self) -> impl Iterator<Item = HumanBone> + '_ {
         HumanBone::ALL.into_iter().filter(|&bone| self.bones >> bone as usize & 1 == 1)

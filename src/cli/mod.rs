@@ -2,6 +2,7 @@
 
 mod avatar;
 mod check;
+mod compare;
 mod console;
 mod ctl;
 mod demo;
@@ -63,6 +64,8 @@ enum Command {
     Inspect(inspect::Arguments),
     /// Run a take through the engine offline, to JSON lines, CSV or VRMA
     Render(render::Arguments),
+    /// Compare two rendered files, and name the first and the worst difference
+    Compare(compare::Arguments),
 }
 
 /// Why a command did not succeed.
@@ -119,6 +122,7 @@ pub fn main(registry: Registry) -> ExitCode {
         Some(Command::Monitor(arguments)) => monitor::run(&arguments, json),
         Some(Command::Inspect(arguments)) => inspect::run(&arguments, json),
         Some(Command::Render(arguments)) => render::run(&arguments, &registry, json),
+        Some(Command::Compare(arguments)) => compare::run(&arguments, json),
     };
     let (message, status) = match outcome {
         Ok(()) => return ExitCode::SUCCESS,

@@ -129,6 +129,9 @@ impl Renderer {
             sink: Sink { visit, resampler: self.rate.map(Resampler::new), error: None },
             refusals: Vec::new(),
         };
+        if run.has_cues && run.waiting.is_empty() {
+            run.refusals.push("the cue file has no [[cue]], so no command is played".into());
+        }
         for count in 0u64.. {
             let goes_on = playback.step(&mut run)?;
             run.sink.error.take().map_or(Ok(()), Err)?;

@@ -10,7 +10,7 @@ mod playback;
 mod poses;
 #[cfg(test)]
 mod properties;
-mod text_stream;
+pub(crate) mod text_stream;
 mod timing;
 
 use std::io::Read;

@@ -11,7 +11,7 @@ const BUFFER_BYTES: usize = 64 << 10;
 
 type Unit = fn([u8; 2]) -> u16;
 
-pub(super) struct TextStream {
+pub(crate) struct TextStream {
     file: BufReader<File>,
     length: u64,
     bytes_read: u64,
@@ -38,7 +38,7 @@ fn encoding(start: &[u8]) -> (Option<Unit>, usize) {
 }
 
 /// The first character that is not white space; none if the file is not text.
-pub(super) fn first_character(start: &[u8]) -> Option<char> {
+pub(crate) fn first_character(start: &[u8]) -> Option<char> {
     let text = match encoding(start) {
         (None, mark) => String::from_utf8_lossy(&start[mark..]).into_owned(),
         (Some(unit), mark) => {
