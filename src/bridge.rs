@@ -1,6 +1,7 @@
 //! A running bridge.
 
 use std::net::SocketAddr;
+use std::path::Path;
 use std::sync::{Mutex, MutexGuard};
 
 use crate::config::{Config, ConfigError, Source};
@@ -43,17 +44,32 @@ struct Origin {
 impl Bridge {
     /// Binds every socket and starts the threads.
     pub fn start(config: Config) -> Result<Self, BridgeError> {
-        Self::start_with(config, BusyPort::Refuse)
+        Self::start_with(config, BusyPort::Refuse, None)
     }
 
-    pub(crate) fn start_with(config: Config, busy: BusyPort) -> Result<Self, BridgeError> {
+    /// Records into `take` from the first moment on.
+    pub(crate) fn start_with(config: Config, busy: BusyPort, take: Option<&Path>) -> Result<Self, BridgeError> {
         let addresses = config.addresses()?;
-        let Config { source, registry, names, mut inputs, engine, outputs, control, warnings } = config;
+        let Config { source, registry, names, mut inputs, engine, outputs, control, record, warnings } = config;
         let files = Players::take_files(&mut inputs);
         let runtime = Runtime::start()?;
         let change = runtime.prepare(inputs, engine, outputs, &addresses, busy);
-        change.map_err(|error| BridgeError::System(error.message))?.apply()?;
-        let control = Control::start(control, &addresses, busy, &runtime.handle)?.into();
+        let change = change.map_err(|error| BridgeError::System(error.message))?;
+        let recorder = &runtime.handle.recorder;
+        recorder.configure(record, &source);
+        let mut applied = Ok(());
+        match take {
+            Some(path) => {
+                drop(recorder.start_with_bridge(path, || applied = change.apply()).map_err(BridgeError::System)?)
+            }
+            None => applied = change.apply(),
+        }
+        let control = applied.and_then(|()| Control::start(control, &addresses, busy, &runtime.handle));
+        // An empty take would be in the way of the next attempt.
+        if let Some(path) = take.filter(|_| control.is_err()) {
+            recorder.discard(path);
+        }
+        let control = control?.into();
         let mut players = Players::default();
         players.follow(files, |name| runtime.input_address(name));
         Ok(Self {
@@ -103,7 +119,7 @@ impl Bridge {
     fn change_to(&self, source: Source, origin: &mut Origin) -> Result<(), BridgeError> {
         let config = Config::build(source, &origin.registry, origin.names.clone())?;
         let addresses = config.addresses()?;
-        let Config { source, mut inputs, engine, outputs, control, warnings, .. } = config;
+        let Config { source, mut inputs, engine, outputs, control, record, warnings, .. } = config;
         let files = Players::take_files(&mut inputs);
         let change = self.runtime.prepare(inputs, engine, outputs, &addresses, origin.busy);
         let change = change.map_err(|error| source.error(error))?;
@@ -115,6 +131,7 @@ impl Bridge {
             endpoint.as_ref().map_or(error, |endpoint| source.error(endpoint.error(message)).into())
         })?;
         change.apply()?;
+        self.runtime.handle.recorder.configure(record, &source);
         lock(&self.players).follow(files, |name| self.runtime.input_address(name));
         (origin.source, origin.warnings) = (source, warnings);
         Ok(())

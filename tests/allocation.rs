@@ -149,6 +149,8 @@ impl Stage {
             output("vmc", &others[1]),
             output("osc", &others[2]),
             format!("[[output]]\nprotocol = 'live-link-face'\nto = '{}'\n", free_address()),
+            // The buffer sends every datagram and command the way that a recording does.
+            "[record]\nbuffer = 60\n".into(),
         ];
         let mut registry = Registry::default();
         registry.add_curve_node::<Probe>();

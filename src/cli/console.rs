@@ -20,6 +20,7 @@ pub(super) fn install() {
     std::panic::set_hook(Box::new(move |panic| {
         report(panic);
         let _ = writeln!(std::io::stderr(), "facewire stops rather than run half alive. Please report this.");
+        crate::runtime::close_takes();
         std::process::exit(1);
     }));
 }

@@ -10,10 +10,12 @@ mod init;
 mod inspect;
 mod monitor;
 mod nodes;
+mod record;
 mod render;
 mod replay;
 mod run;
 mod session;
+mod trim;
 mod url;
 mod watch;
 
@@ -48,6 +50,10 @@ enum Command {
     Demo(demo::Arguments),
     /// Send a take out in real time, as its tracker would
     Replay(replay::Arguments),
+    /// Record what trackers send, with no output
+    Record(record::Arguments),
+    /// Cut a take by time or subject, or anonymise it
+    Trim(trim::Arguments),
     /// Steer a running bridge, or show its status
     Ctl(ctl::Arguments),
     /// Check a config without running it
@@ -114,6 +120,8 @@ pub fn main(registry: Registry) -> ExitCode {
         Some(Command::Run(arguments)) => run::run(&arguments, &registry, json),
         Some(Command::Demo(arguments)) => demo::run(&arguments, &registry, json),
         Some(Command::Replay(arguments)) => replay::run(&arguments, json),
+        Some(Command::Record(arguments)) => record::run(&arguments, &registry, json),
+        Some(Command::Trim(arguments)) => trim::run(arguments, json),
         Some(Command::Ctl(arguments)) => ctl::run(arguments, json),
         Some(Command::Check(arguments)) => check::run(&arguments, &registry, json),
         Some(Command::Init(arguments)) => init::run(&arguments, json),

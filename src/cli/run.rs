@@ -1,6 +1,6 @@
 //! `facewire run`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::session::{self, Lifetime};
 use super::url::{self, Url};
@@ -11,6 +11,8 @@ use crate::curve::CurveNames;
 use crate::node::Registry;
 use crate::runtime::{BusyPort, socket};
 use crate::text::Printable;
+
+const MAX_LINES: usize = 8;
 
 #[derive(clap::Args, Default, PartialEq)]
 pub(super) struct Arguments {
@@ -26,6 +28,9 @@ pub(super) struct Arguments {
     /// Send here, as in vmc://127.0.0.1:39539
     #[arg(long = "out", value_name = "URL", num_args = 1..)]
     outputs: Vec<Url>,
+    /// Record into this take, as in intro.mcap. It must not exist yet
+    #[arg(long, value_name = "TAKE")]
+    record: Option<PathBuf>,
     #[command(flatten)]
     performer: url::PerformerFlags,
     #[command(flatten)]
@@ -35,19 +40,30 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments, registry: &Registry, json: bool) -> Outcome {
     let stop = arguments.lifetime.watch()?;
     let (source, busy) = arguments.source()?;
-    let bridge = start(source.clone(), registry, busy)?;
+    let bridge = start_recording(source.clone(), registry, busy, arguments.record.as_deref())?;
     if bridge.runtime.handle.inputs().iter().all(|input| input.listen.is_none()) && busy == BusyPort::Warn {
         tracing::warn!("no input could be opened, so no tracker will be heard; is facewire running already?");
     }
-    greet(&bridge);
-    Ok(watch::during(&bridge, source, || session::attend(&bridge, &stop, json, session::summary))?)
+    describe_inputs(&bridge);
+    describe_outputs(&bridge, MAX_LINES);
+    watch::during(&bridge, source, || session::attend(&bridge, &stop, json, session::summary))?;
+    if arguments.record.is_some() { super::record::finish(&bridge) } else { Ok(()) }
 }
 
 /// Starts a bridge and says that it is ready.
 pub(super) fn start(source: Source, registry: &Registry, busy: BusyPort) -> Result<Bridge, Failure> {
+    start_recording(source, registry, busy, None)
+}
+
+pub(super) fn start_recording(
+    source: Source,
+    registry: &Registry,
+    busy: BusyPort,
+    take: Option<&Path>,
+) -> Result<Bridge, Failure> {
     let config = Config::build(source, registry, CurveNames::default())?;
     config.warnings().iter().for_each(console::note);
-    let bridge = Bridge::start_with(config, busy)?;
+    let bridge = Bridge::start_with(config, busy, take)?;
     console::print(format_args!("ready{}", sockets(&bridge)));
     Ok(bridge)
 }
@@ -82,7 +98,7 @@ impl Arguments {
                 Ok((Source::read(&path)?, BusyPort::Refuse))
             }
             None => {
-                if !self.defaults && std::path::Path::new(presets::USUAL_FILE).exists() {
+                if !self.defaults && Path::new(presets::USUAL_FILE).exists() {
                     console::note(format_args!(
                         "Running the built-in config. To run the one here, add: -c {}",
                         presets::USUAL_FILE
@@ -94,9 +110,8 @@ impl Arguments {
     }
 }
 
-/// Says what to type into the tracker, and where the poses go.
-fn greet(bridge: &Bridge) {
-    const MAX_LINES: usize = 8;
+/// Says what to type into the tracker.
+pub(super) fn describe_inputs(bridge: &Bridge) {
     let (handle, own) = (&bridge.runtime.handle, socket::own_addresses());
     for input in handle.inputs().iter().take(MAX_LINES) {
         let Some(listen) = input.listen else { continue };
@@ -116,7 +131,6 @@ fn greet(bridge: &Bridge) {
         let others: Vec<String> = own[1..].iter().map(ToString::to_string).collect();
         console::note(format_args!("This PC's other addresses: {}", others.join(", ")));
     }
-    describe_outputs(bridge, MAX_LINES);
 }
 
 pub(super) fn describe_outputs(bridge: &Bridge, limit: usize) {

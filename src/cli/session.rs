@@ -62,16 +62,26 @@ impl Stop {
 
 /// Shows the status until it is time to stop: as JSON, as a live line, or now and then in a log.
 pub(super) fn attend(bridge: &Bridge, stop: &Stop, json: bool, describe: impl Fn(&Status) -> String) {
+    attend_while(bridge, stop, json, describe, || true);
+}
+
+pub(super) fn attend_while(
+    bridge: &Bridge,
+    stop: &Stop,
+    json: bool,
+    describe: impl Fn(&Status) -> String,
+    goes_on: impl Fn() -> bool,
+) {
     let handle = &bridge.runtime.handle;
     if json {
-        while stop.pause(Duration::from_secs(1)) {
+        while stop.pause(Duration::from_secs(1)) && goes_on() {
             console::print_json(&handle.status(true));
         }
         console::print_json(&handle.status(true));
         return;
     }
     let is_interactive = console::is_interactive();
-    while stop.pause(Duration::from_millis(if is_interactive { 200 } else { 10_000 })) {
+    while stop.pause(Duration::from_millis(if is_interactive { 200 } else { 10_000 })) && goes_on() {
         let line = describe(&handle.status(false));
         if is_interactive { console::show_live(&line) } else { console::note(line) }
     }
@@ -110,6 +120,14 @@ pub(super) fn summary(status: &Status) -> String {
     let problems: u64 = status.inputs.iter().flat_map(|input| input.problems.values()).sum();
     parts.extend((problems > 0).then(|| format!("problems: {problems}")));
     parts.extend(status.config_error.iter().map(|_| "the last edit of the config was not applied".into()));
+    match &status.recording {
+        Some(take) if take.active => {
+            parts.insert(0, format!("REC {:.0} s, {:.1} MB", take.seconds, take.bytes as f64 / 1e6));
+            parts.extend((take.dropped > 0).then(|| format!("{} not recorded", take.dropped)));
+        }
+        Some(take) if take.error.is_some() => parts.insert(0, "RECORDING FAILED".into()),
+        _ => {}
+    }
     parts.join(" | ")
 }
 

@@ -8,6 +8,7 @@ mod io;
 mod performer;
 pub(crate) mod presets;
 mod reaction;
+mod record;
 mod rig;
 #[cfg(test)]
 mod tests;
@@ -19,6 +20,7 @@ pub(crate) use control::{ControlPlan, Token};
 pub use error::ConfigError;
 pub(crate) use error::Source;
 pub(crate) use io::{Input, Output};
+pub(crate) use record::RecordPlan;
 
 use crate::curve::CurveNames;
 use crate::engine::{Engine, Performer};
@@ -38,6 +40,7 @@ pub struct Config {
     pub(crate) engine: Engine,
     pub(crate) outputs: Vec<Output>,
     pub(crate) control: ControlPlan,
+    pub(crate) record: RecordPlan,
     pub(crate) warnings: Vec<String>,
     /// A reload builds the next config with these two.
     pub(crate) registry: Registry,
@@ -70,10 +73,22 @@ impl Config {
             clips: Vec::new(),
             builtin_clips: Vec::new(),
             used_inputs: Vec::new(),
+            record: RecordPlan::default(),
         };
         let (inputs, engine, outputs, control) = loader.load(&source.text).map_err(|error| source.error(error))?;
+        let record = std::mem::take(&mut loader.record);
         let warnings = loader.warnings.into_iter().map(|warning| source.warning(warning)).collect();
-        Ok(Self { source, inputs, engine, outputs, control, warnings, registry: registry.clone(), names: loader.names })
+        Ok(Self {
+            source,
+            inputs,
+            engine,
+            outputs,
+            control,
+            record,
+            warnings,
+            registry: registry.clone(),
+            names: loader.names,
+        })
     }
 }
 
@@ -83,6 +98,7 @@ struct Loader<'a> {
     names: CurveNames,
     warnings: Vec<SettingError>,
     used_inputs: Vec<InputId>,
+    record: RecordPlan,
     /// Performers with the same file share one avatar.
     avatars: Vec<(Option<PathBuf>, std::sync::Arc<crate::asset::Avatar>)>,
     clips: Vec<(PathBuf, std::sync::Arc<crate::asset::Clip>)>,
@@ -96,6 +112,7 @@ impl Loader<'_> {
         let mut performer_tables = root.tables("performer", MAX_PERFORMERS)?;
         let output_tables = root.tables("output", MAX_OUTPUTS)?;
         let mut control_table = root.table("control")?;
+        self.record = located(&mut root.table("record")?, |table| self.record(table))?;
         if let Some(stray) = ["curve_node", "pose_node", "reaction", "attachment"].into_iter().find(|key| root.has(key))
         {
             let error = SettingError::new(stray, format!("a `{stray}` belongs to a performer"));

@@ -10,6 +10,22 @@ const NUMBERS: [&str; 6] = ["weight", "fade_in", "fade_out", "play_rate", "value
 const VECTORS: [&str; 4] = ["rotation", "position", "translation", "scale"];
 const LISTS: [&str; 1] = ["bones"];
 
+/// Takes values one at a time, with or without a key.
+pub(super) trait Gather {
+    fn add(&mut self, value: Value) -> Result<(), String>;
+    fn set(&mut self, key: &str, value: Value) -> Result<(), String>;
+}
+
+impl Gather for Fields {
+    fn add(&mut self, value: Value) -> Result<(), String> {
+        Self::add(self, value)
+    }
+
+    fn set(&mut self, key: &str, value: Value) -> Result<(), String> {
+        Self::set(self, key, value)
+    }
+}
+
 pub(crate) struct Fields {
     command: &'static str,
     /// The keys that values without a key stand for.

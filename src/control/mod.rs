@@ -5,6 +5,7 @@ mod fields;
 mod http;
 mod limits;
 mod osc;
+mod record;
 #[cfg(test)]
 mod tests;
 

@@ -7,9 +7,11 @@ use rosc::{OscMessage, OscType};
 use serde_json::Value;
 use tokio::sync::watch;
 
+use super::fields::Gather;
 use super::limits::{Rate, Refusals};
+use super::record::RecordRequest;
 use super::{Fields, Setup, bone};
-use crate::engine::Request;
+use crate::engine::{COMMANDS, Request};
 use crate::node::layers::Cause;
 use crate::protocol::osc::wire;
 use crate::protocol::{MAX_DATAGRAM, Refusal};
@@ -50,11 +52,35 @@ async fn serve(socket: tokio::net::UdpSocket, setup: watch::Receiver<Setup>) {
 fn obey(message: &OscMessage, handle: &Handle, reply: &mut dyn FnMut(&[u8])) -> Result<(), String> {
     let parts = message.addr.strip_prefix("/facewire/").and_then(|rest| rest.split_once('/'));
     let (performer, path) = parts.ok_or_else(|| format!("`{}` is not /facewire/PERFORMER/COMMAND", message.addr))?;
-    if path == "bone/get" {
+    // A performer may be named `record` too.
+    if performer == "record" && !COMMANDS.iter().any(|(command, _)| path.split('/').next() == Some(command)) {
+        return record(path.trim_end_matches('/'), &message.args, handle);
+    } else if path == "bone/get" {
         return bone::answer(performer, &message.args, handle, reply);
     }
     let Some(request) = parse(path.trim_end_matches('/'), &message.args)? else { return Ok(()) };
     handle.request(performer, &request, Cause::Osc).map_err(|error| error.0)
+}
+
+fn record(action: &str, arguments: &[OscType], handle: &Handle) -> Result<(), String> {
+    let mut request = RecordRequest::new(action)?;
+    match arguments {
+        // A button: it acts when pressed.
+        [OscType::Inf | OscType::Nil] => {}
+        [only] if let Some(number) = wire::number(only) => {
+            if number == 0.0 {
+                return Ok(());
+            }
+        }
+        _ => {
+            for argument in arguments {
+                let value =
+                    wire::number(argument).map(Value::from).or_else(|| argument.clone().string().map(Value::from));
+                request.add(value.ok_or("/record takes a slate and a take number")?)?;
+            }
+        }
+    }
+    request.obey(&handle.recorder).map(drop)
 }
 
 /// None for a button's release.

@@ -106,8 +106,11 @@ impl Renderer {
         progress: &mut dyn FnMut(f64),
     ) -> Result<Vec<String>, RenderError> {
         let Config { inputs, mut engine, .. } = self.config;
-        let (streams, warnings) =
+        let (streams, mut warnings) =
             match_streams(&take.summary.streams, &inputs, self.edits.is_some()).map_err(RenderError::Mismatch)?;
+        if let (Some((_, None)), Some(config)) = (&self.edits, &take.summary.config) {
+            warnings.extend(take.summary.avatars.iter().filter_map(|avatar| avatar.check(config)));
+        }
         let input_names: Vec<String> = inputs.iter().map(|input| input.name.clone()).collect();
         let routes = inputs
             .into_iter()

@@ -18,7 +18,7 @@ use crate::protocol::Problem;
 use crate::text::Line;
 use crate::time::Timestamp;
 
-/// A tick waits this long, for a frame that is stamped before it but not yet in its ring.
+/// A tick or a command waits this long, for a frame that is stamped before it but not yet in its ring.
 const TICK_GRACE: Duration = Duration::from_millis(1);
 /// After a longer stall, the missed ticks are skipped.
 const CATCH_UP: Duration = Duration::from_millis(250);
@@ -34,9 +34,39 @@ pub(super) enum Message {
 
 /// All are bounded and only ever tried, never waited on, which keeps them free of locks.
 pub(super) struct Inbox {
-    pub messages: Receiver<Message>,
-    pub surveys: Sender<Box<Survey>>,
-    pub retired: Sender<Box<Plan>>,
+    messages: Receiver<Message>,
+    /// Taken out of `messages`, but not yet due. Never a survey.
+    first: Option<Message>,
+    /// Every command that was sent before it has been obeyed.
+    survey: Option<Box<Survey>>,
+    surveys: Sender<Box<Survey>>,
+    retired: Sender<Box<Plan>>,
+}
+
+impl Inbox {
+    pub fn new(messages: Receiver<Message>, surveys: Sender<Box<Survey>>, retired: Sender<Box<Plan>>) -> Self {
+        Self { messages, first: None, survey: None, surveys, retired }
+    }
+
+    fn first(&mut self) -> Option<&Message> {
+        while self.first.is_none() {
+            match self.messages.try_recv().ok()? {
+                Message::Survey(room) => self.survey = Some(room),
+                message => self.first = Some(message),
+            }
+        }
+        self.first.as_ref()
+    }
+
+    /// Commands take their place among frames and ticks by their stamps alone, as they do in a render.
+    fn obey_until(&mut self, now: Timestamp, engine: &mut Engine, stage: &mut OutputStage) {
+        while let Some(&Message::Command(command, time)) = self.first()
+            && time <= now
+        {
+            self.first = None;
+            engine.command(command, time, stage);
+        }
+    }
 }
 
 /// Room, made elsewhere, for a look at the engine. The evaluation thread fills it and sends it back.
@@ -159,44 +189,52 @@ impl Evaluation {
     /// Does whatever is waiting. Returns when there is next something to do.
     fn round(&mut self) -> Timestamp {
         let started = self.clock.now();
-        let (mut survey, mut next_plan) = (None, None);
         let plan = &mut *self.plan;
-        for _ in 0..self.inbox.messages.len() {
-            match self.inbox.messages.try_recv() {
-                Ok(Message::Command(command, time)) => plan.engine.command(command, time, &mut plan.stage),
-                Ok(Message::Survey(room)) => survey = Some(room),
-                // What follows it is meant for the new engine.
-                Ok(Message::Plan(next)) => {
-                    next_plan = Some(next);
-                    break;
-                }
-                Err(_) => break,
-            }
-        }
+        // A plan is taken up only after the frames that were in the rings before it came.
+        let has_plan = matches!(self.inbox.first(), Some(Message::Plan(_)));
         for bell in self.doorbell.take_ready() {
             let Some(input) = plan.input(bell) else { continue };
             let Feed { ring: Some(ring), stats, .. } = &mut plan.feeds[input] else { continue };
-            let dropped = ring.drain(|frame| plan.engine.frame(input, frame, &mut plan.stage));
+            let dropped = ring.drain(|frame| {
+                self.inbox.obey_until(frame.time, &mut plan.engine, &mut plan.stage);
+                plan.engine.frame(input, frame, &mut plan.stage);
+            });
             if dropped > 0 {
                 stats.problems[Problem::Overflow as usize].add(dropped);
             }
         }
         self.flush();
-        if self.plan.engine.deadline() + TICK_GRACE < started {
-            self.plan.engine.advance(started.earlier_by(TICK_GRACE), &mut self.plan.stage);
+        let settled = started.earlier_by(TICK_GRACE);
+        if self.deadline() < started {
+            self.inbox.obey_until(settled, &mut self.plan.engine, &mut self.plan.stage);
+            self.plan.engine.advance(settled, &mut self.plan.stage);
             self.flush();
         }
-        if let Some(mut survey) = survey {
+        if let Some(mut survey) = self.inbox.survey.take() {
             self.fill(&mut survey);
             // There is only one survey, so there is room for it.
             let _ = self.inbox.surveys.try_send(survey);
         }
-        let Some(next) = next_plan else { return self.plan.engine.deadline() + TICK_GRACE };
-        self.change_to(next, started);
-        started
+        if let Some(Message::Plan(next)) = self.inbox.first.take_if(|_| has_plan) {
+            self.change_to(next, started);
+            return started;
+        }
+        let deadline = self.deadline();
+        if self.inbox.survey.is_some() { started } else { deadline }
+    }
+
+    fn deadline(&mut self) -> Timestamp {
+        let tick = self.plan.engine.deadline() + TICK_GRACE;
+        match self.inbox.first() {
+            Some(Message::Command(_, time)) => tick.min(*time + TICK_GRACE),
+            Some(_) => Timestamp::default(),
+            None => tick,
+        }
     }
 
     fn change_to(&mut self, mut next: Box<Plan>, now: Timestamp) {
+        // The first config runs from time 0, as its take does in a render.
+        let now = if self.plan.engine.performers().is_empty() { Timestamp::default() } else { now };
         next.adopt(&mut self.plan, now);
         // The old plan may have answered a new input's bell.
         next.feeds.iter().for_each(|feed| self.doorbell.mark(feed.bell));

@@ -10,7 +10,7 @@ use super::log::Log;
 use super::ring::Doorbell;
 use super::stats::{InputStats, OutputStats};
 use super::status::Status;
-use super::{BridgeError, Clock, lock, wait_for};
+use super::{BridgeError, Clock, Recorder, lock, wait_for};
 use crate::engine::{Directory, Engine, Request, RequestError};
 use crate::frame::Pose;
 use crate::node::layers::Cause;
@@ -28,6 +28,7 @@ pub(crate) struct Handle {
     roster: Mutex<Roster>,
     log: Mutex<Log>,
     doorbell: Arc<Doorbell>,
+    pub recorder: Arc<Recorder>,
     pub(super) clock: Clock,
 }
 
@@ -58,9 +59,10 @@ impl Handle {
             roster: Mutex::default(),
             log: log.into(),
             doorbell,
+            recorder: Recorder::new(clock),
             clock,
         };
-        (handle, Inbox { messages: waiting, surveys, retired })
+        (handle, Inbox::new(waiting, surveys, retired))
     }
 
     pub fn inputs(&self) -> Vec<Arc<InputStats>> {
@@ -121,8 +123,10 @@ impl Handle {
         // Held until the command is on its way, so that no new plan overtakes it.
         let mut directory = lock(&self.directory);
         let command = directory.resolve(performer, request, cause)?;
-        self.send(Message::Command(command, self.clock.now()))
-            .map_err(|_| RequestError(format!("more than {MAX_WAITING_COMMANDS} commands are waiting")))
+        self.recorder.command(performer, request, cause, |time| {
+            self.send(Message::Command(command, time))
+                .map_err(|_| RequestError(format!("more than {MAX_WAITING_COMMANDS} commands are waiting")))
+        })
     }
 
     pub fn pose(&self, performer: &str) -> Result<Pose, RequestError> {

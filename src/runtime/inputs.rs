@@ -8,7 +8,7 @@ use super::evaluation::Feed;
 use super::receiver::{Line, Receiver};
 use super::ring::{self, Doorbell, FrameSender};
 use super::stats::InputStats;
-use super::{BusyPort, Clock};
+use super::{BusyPort, Clock, Recorder};
 use crate::config::Input;
 use crate::protocol::intake::Port;
 use crate::settings::SettingError;
@@ -88,7 +88,7 @@ impl Inputs {
     }
 
     /// Gives the sockets to the new inputs. Returns their feeds, in order.
-    pub fn switch(&mut self, inputs: Vec<Input>, bound: Bound) -> Vec<Feed> {
+    pub fn switch(&mut self, inputs: Vec<Input>, bound: Bound, recorder: &Arc<Recorder>) -> Vec<Feed> {
         self.sockets.extend(bound.fresh.into_iter().filter_map(|(key, receiver)| Some((key, receiver?))));
         let old = std::mem::take(&mut self.running);
         let taken: BTreeSet<usize> = old.values().map(|input| input.bell).collect();
@@ -126,7 +126,7 @@ impl Inputs {
                 receiver.close();
                 return false;
             };
-            receiver.connect(lines);
+            receiver.connect(lines, recorder);
             receiver.start(&self.tasks, self.clock);
             true
         });

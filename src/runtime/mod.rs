@@ -14,6 +14,7 @@ mod output;
 #[cfg_attr(not(target_os = "linux"), path = "placement_elsewhere.rs")]
 mod placement;
 mod receiver;
+mod recorder;
 mod report;
 mod ring;
 pub(crate) mod socket;
@@ -28,6 +29,7 @@ use std::time::{Duration, Instant};
 use evaluation::Plan;
 pub(crate) use handle::Handle;
 use placement::{Placement, Task};
+pub(crate) use recorder::{Recorder, RecordingStatus, close_takes};
 pub(crate) use report::Throttle;
 
 use crate::config::{Addresses, ConfigError, Input, MAX_INPUTS, Output};
@@ -99,8 +101,9 @@ impl Runtime {
         let (receiving, tasks) = Worker::for_later_tasks("recv")?;
         let handle = Arc::new(handle);
         let reporter = report::start(handle.clone(), Placement::new([receiving.task, evaluation.task]))?;
+        let recording = handle.recorder.clone().spawn()?;
         let sockets = Sockets { inputs: inputs::Inputs::new(tasks, doorbell, clock), outputs: Vec::new(), events };
-        Ok(Self { _workers: vec![reporter, receiving, evaluation], sockets: sockets.into(), handle })
+        Ok(Self { _workers: vec![reporter, receiving, evaluation, recording], sockets: sockets.into(), handle })
     }
 
     /// Opens the sockets that a config needs beyond the running one's. Dropping the result leaves all as it was.
@@ -148,7 +151,7 @@ impl Change<'_> {
     /// It fails only if the evaluation thread has died.
     pub fn apply(mut self) -> Result<(), BridgeError> {
         // The receivers go first: a new input's frames wait in its ring until the engine follows.
-        let feeds = self.sockets.0.inputs.switch(self.inputs, self.bound);
+        let feeds = self.sockets.0.inputs.switch(self.inputs, self.bound, &self.handle.recorder);
         let outputs = self.routes.iter().map(output::Route::stats).collect();
         self.sockets.0.outputs = self.routes;
         self.handle.install(Plan::new(self.engine, feeds, self.stage), outputs)

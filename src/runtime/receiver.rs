@@ -13,7 +13,7 @@ use tokio::task::JoinHandle;
 
 use super::ring::FrameSender;
 use super::stats::InputStats;
-use super::{Clock, lock, socket, wait_for};
+use super::{Clock, Recorder, lock, socket, wait_for};
 use crate::frame::Frame;
 use crate::protocol::Problem;
 use crate::protocol::intake::{Intake, Listener, Port};
@@ -74,7 +74,7 @@ impl Receiver {
     }
 
     /// Replaces the socket's inputs, between two datagrams.
-    pub fn connect(&self, lines: Vec<Line>) {
+    pub fn connect(&self, lines: Vec<Line>, recorder: &Arc<Recorder>) {
         let mut station = lock(&self.station);
         let Station { intake, feeds } = std::mem::take(&mut *station);
         let mut running: Vec<_> = intake.into_ports().into_iter().zip(feeds.0).collect();
@@ -86,7 +86,7 @@ impl Receiver {
             }
         };
         let (ports, feeds) = lines.into_iter().filter_map(carry_on).unzip();
-        *station = Station { intake: Intake::new(ports), feeds: Feeds(feeds) };
+        *station = Station { intake: Intake::new(ports), feeds: Feeds(feeds, Some(recorder.clone())) };
     }
 
     /// Does nothing if it is reading already.
@@ -134,7 +134,7 @@ async fn receive(socket: UdpSocket, station: Arc<Mutex<Station>>, clock: Clock) 
 
 /// The rings and counters of one socket's inputs.
 #[derive(Default)]
-struct Feeds(Vec<(FrameSender, Arc<InputStats>)>);
+struct Feeds(Vec<(FrameSender, Arc<InputStats>)>, Option<Arc<Recorder>>);
 
 impl Feeds {
     /// Counts a socket's error, and says how long to wait before listening again.
@@ -155,6 +155,12 @@ impl Listener for Feeds {
 
     fn problem(&mut self, port: usize, problem: Problem, detail: fmt::Arguments<'_>) {
         self.0[port].1.note(problem, detail);
+    }
+
+    fn datagram(&mut self, port: usize, datagram: &[u8], sender: SocketAddr, now: Timestamp) {
+        if let Some(recorder) = &self.1 {
+            recorder.datagram(&self.0[port].1, now, sender, datagram);
+        }
     }
 
     fn lost(&mut self, port: usize, frames: u64) {
@@ -184,13 +190,14 @@ mod tests {
         let mut receiver = Receiver::bind("127.0.0.1:0".parse().unwrap(), &tasks).unwrap();
         let ring = Some(ring::channel(0, &Arc::new(ring::Doorbell::new(1))).0);
         let port = Port::new(input.protocol, None, input.decoder);
-        receiver.connect(vec![Line { port, is_unchanged: false, ring, stats: stats.clone() }]);
+        let clock = Clock(std::time::Instant::now());
+        receiver.connect(vec![Line { port, is_unchanged: false, ring, stats: stats.clone() }], &Recorder::new(clock));
         let socket = socket2::SockRef::from(receiver.socket.as_ref().unwrap());
         socket.connect(&peer_address.into()).unwrap();
         socket.send(b"to nobody").unwrap();
         let peer = UdpSocket::bind(peer_address).unwrap();
 
-        receiver.start(&tasks, Clock(std::time::Instant::now()));
+        receiver.start(&tasks, clock);
         for _ in 0..1000 {
             peer.send_to(b"/jawOpen\0\0\0\0,f\0\0\x3f\0\0\0", receiver.address).unwrap();
             if stats.frames.get() > 0 {

@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::Handle;
 use super::evaluation::{PerformerSurvey, Scope, Survey};
 use super::log::LogEntry;
 use super::stats::{InputStats, OutputStats};
+use super::{Handle, RecordingStatus};
 use crate::frame::{LayerState, Name};
 use crate::protocol::Problem;
 use crate::time::Timestamp;
@@ -29,6 +29,7 @@ pub(crate) struct Status {
     pub log: Vec<LogEntry>,
     /// Events that came too fast to be logged.
     pub log_dropped: u64,
+    pub recording: Option<RecordingStatus>,
     pub reloads: u64,
     /// Why the latest reload was refused, until one succeeds.
     pub config_error: Option<String>,
@@ -117,6 +118,7 @@ impl Status {
                 .map(|[median, p99]| Latency { median_ms: milliseconds(median), p99_ms: milliseconds(p99) }),
             log: log.entries.iter().cloned().collect(),
             log_dropped: log.dropped.get(),
+            recording: handle.recorder.status(),
             reloads,
             config_error,
         }

@@ -33,6 +33,15 @@ pub(super) struct Arguments {
 enum Command {
     /// Show the inputs, the live layers and the latest pushes, pops and refusals
     Status,
+    /// Start or stop a take, or save the buffer of the recent past
+    Record {
+        #[arg(value_parser = ["start", "stop", "save"])]
+        action: String,
+        /// The name of the scene [default: the config's]
+        slate: Option<String>,
+        /// The take's number [default: the next]
+        take: Option<u32>,
+    },
     /// Play a reaction
     Push {
         reaction: String,
@@ -89,10 +98,10 @@ enum Command {
 type Keys = Vec<(&'static str, Option<String>)>;
 
 impl Command {
-    /// The command's name and its keys. None for `status`.
+    /// The command's name and its keys. None for one that is not a performer's.
     fn keys(self) -> Option<(&'static str, Keys)> {
         Some(match self {
-            Self::Status => return None,
+            Self::Status | Self::Record { .. } => return None,
             Self::Push { reaction, bare_weight, weight, fade_in, fade_out, play_rate, bones } => {
                 let keys = ["name", "weight", "fade_in", "fade_out", "play_rate", "bones"];
                 let values = [Some(reaction), weight.or(bare_weight), fade_in, fade_out, play_rate, bones];
@@ -121,7 +130,14 @@ pub(super) fn run(arguments: Arguments, json: bool) -> Outcome {
         }
         Err(Failure::Run(reason.into()))
     };
+    let record = match &arguments.command {
+        Command::Record { action, slate, take } => {
+            Some((format!("/api/record/{action}"), serde_json::json!({ "slate": slate, "take": take }).to_string()))
+        }
+        _ => None,
+    };
     let answer = match arguments.command.keys() {
+        None if let Some((path, body)) = record => ask("POST", &path, &body)?,
         None => ask("GET", "/api/status", "")?,
         Some((command, keys)) => {
             let body = body(command, keys).map_err(Failure::Usage)?;
@@ -134,6 +150,8 @@ pub(super) fn run(arguments: Arguments, json: bool) -> Outcome {
         console::print_json(&answer);
     } else if answer.get("performers").is_some() {
         console::print(status::lines(&answer).join("\n"));
+    } else if let Some(line) = status::recording(&answer) {
+        console::print(line);
     }
     Ok(())
 }

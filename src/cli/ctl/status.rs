@@ -7,6 +7,7 @@ use crate::text::Printable;
 
 pub(super) fn lines(status: &Value) -> Vec<String> {
     let mut lines = vec![format!("Running for {:.1} s", number(status, "uptime"))];
+    lines.extend(recording(status));
     if let Some(error) = status["config_error"].as_str() {
         lines.push("The last edit of the config was refused:".into());
         lines.extend(error.lines().map(|line| format!("  {}", Printable(line))));
@@ -26,6 +27,16 @@ pub(super) fn lines(status: &Value) -> Vec<String> {
     }
     section("Log, oldest first".into(), list(status, "log").map(event).collect());
     lines
+}
+
+pub(super) fn recording(status: &Value) -> Option<String> {
+    let take = status.get("recording").filter(|take| take.is_object())?;
+    let (file, seconds) = (text(take, "file"), number(take, "seconds"));
+    Some(match text(take, "error") {
+        error if !error.is_empty() => format!("The recording failed: {error}"),
+        _ if take["active"] == true => format!("Recording to {file}, {seconds:.1} s so far"),
+        _ => format!("Saved {seconds:.1} s to {file}"),
+    })
 }
 
 fn input(input: &Value) -> String {

@@ -13,6 +13,8 @@ use axum::routing::{get, post};
 use serde_json::Value;
 
 use super::{PATIENCE, Refused, Shared, json};
+use crate::control::fields::Gather;
+use crate::control::record::RecordRequest;
 use crate::control::{Fields, bone};
 use crate::engine::{Fault, Request, RequestError};
 use crate::node::layers::Cause;
@@ -31,6 +33,7 @@ pub(super) fn routes() -> Router<Arc<Shared>> {
         .route("/api/status", get(status))
         .route("/api/performers/{performer}/pose", get(pose))
         .route("/api/performers/{performer}/{*command}", post(command))
+        .route("/api/record/{action}", post(record))
         .method_not_allowed_fallback(refuse(
             StatusCode::METHOD_NOT_ALLOWED,
             "commands need POST; `status` and `pose` need GET",
@@ -96,8 +99,7 @@ async fn command(
 ) -> Answer {
     let Path((performer, path)) = path?;
     let body = read(body).await?;
-    let admitted = shared.rate.lock().unwrap_or_else(PoisonError::into_inner).admit(Instant::now());
-    admitted.map_err(|reason| Refused(StatusCode::TOO_MANY_REQUESTS, reason))?;
+    admit(&shared)?;
     let mut words = path.split('/').filter(|word| !word.is_empty());
     let mut fields =
         Fields::new(words.next().unwrap_or_default()).map_err(|reason| Refused(StatusCode::NOT_FOUND, reason))?;
@@ -116,6 +118,29 @@ async fn command(
         Ok(json(&serde_json::json!({ "ok": true })))
     })
     .await
+}
+
+async fn record(
+    State(shared): State<Arc<Shared>>,
+    path: Result<Path<String>, PathRejection>,
+    RawQuery(query): RawQuery,
+    body: Body,
+) -> Answer {
+    let (Path(action), body) = (path?, read(body).await?);
+    admit(&shared)?;
+    let mut request = RecordRequest::new(&action).map_err(|reason| Refused(StatusCode::NOT_FOUND, reason))?;
+    pairs(&query.unwrap_or_default()).try_for_each(|(key, value)| request.set(&key, value.into())).map_err(bad)?;
+    add_body(&mut request, &body).map_err(bad)?;
+    ask(&shared, move |handle| {
+        let take = request.obey(&handle.recorder).map_err(|reason| Refused(StatusCode::CONFLICT, reason))?;
+        Ok(json(&serde_json::json!({ "ok": true, "recording": take })))
+    })
+    .await
+}
+
+fn admit(shared: &Shared) -> Result<(), Refused> {
+    let admitted = shared.rate.lock().unwrap_or_else(PoisonError::into_inner).admit(Instant::now());
+    admitted.map_err(|reason| Refused(StatusCode::TOO_MANY_REQUESTS, reason))
 }
 
 /// A stack's refusal shows only in the log. A status waits for the commands before it, so it has the entry.
@@ -152,7 +177,7 @@ fn pairs(query: &str) -> impl Iterator<Item = (String, String)> {
 }
 
 /// Told by its look, because `curl -d` and many plug-ins send JSON under another Content-Type.
-fn add_body(fields: &mut Fields, body: &[u8]) -> Result<(), String> {
+fn add_body(fields: &mut dyn Gather, body: &[u8]) -> Result<(), String> {
     let body = text::decode(body).map_err(|reason| format!("the body: {reason}"))?;
     match body.trim() {
         "" | "null" => Ok(()),
@@ -166,7 +191,7 @@ fn add_body(fields: &mut Fields, body: &[u8]) -> Result<(), String> {
             Err("the body starts with a single quote, which cmd.exe keeps; send name=NAME".into())
         }
         body if body.starts_with("--") => Err("a multipart body is not read; send JSON or name=NAME".into()),
-        body if body.contains('=') => pairs(body).try_for_each(|(key, value)| fields.set(&key, value)),
-        word => fields.add(word),
+        body if body.contains('=') => pairs(body).try_for_each(|(key, value)| fields.set(&key, value.into())),
+        word => fields.add(word.into()),
     }
 }

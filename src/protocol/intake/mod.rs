@@ -18,6 +18,8 @@ const CLAIM: Duration = Duration::from_millis(500);
 pub(crate) trait Listener {
     fn frame(&mut self, port: usize, frame: &Frame);
     fn problem(&mut self, port: usize, problem: Problem, detail: fmt::Arguments<'_>);
+    /// Comes before a datagram is decoded, for each port that it goes to or is refused by.
+    fn datagram(&mut self, _port: usize, _datagram: &[u8], _sender: SocketAddr, _now: Timestamp) {}
     fn lost(&mut self, _port: usize, _frames: u64) {}
     fn new_sender(&mut self, _port: usize, _address: SocketAddr, _subject: &str) {}
 }
@@ -191,6 +193,7 @@ impl Intake {
             }
         }
         if let Some((index, Refusal(problem, detail))) = reason {
+            out.datagram(index, datagram, address, now);
             let (length, colon) = (datagram.len(), if detail.is_empty() { "" } else { ": " });
             out.problem(index, problem, format_args!("{length} bytes from {address}{colon}{detail}"));
         }
@@ -222,6 +225,7 @@ impl Intake {
                 && port.protocol.name == protocol
             {
                 is_named = true;
+                out.datagram(index, datagram, sender.address, now);
                 match port.is_held_by(sender) || port.is_free(now) {
                     true => port.receive(index, datagram, sender, now, out),
                     false => out.problem(index, Problem::OtherSender, format_args!("{who} has the same subject name")),
@@ -240,7 +244,9 @@ impl Intake {
             Some(claim) => claim.passes_to(sender).then_some(3),
         };
         let best = open.clone().filter_map(|(index, port)| Some((preference(port)?, index))).min();
-        match (best, open.map(|(index, _)| index).next()) {
+        let first_open = open.map(|(index, _)| index).next();
+        out.datagram(best.map(|(_, index)| index).or(first_open).unwrap_or(first), datagram, sender.address, now);
+        match (best, first_open) {
             (Some((_, index)), _) => self.ports[index].receive(index, datagram, sender, now, out),
             (None, Some(index)) => out.problem(index, Problem::OtherSender, who),
             (None, None) => out.problem(first, Problem::OtherSubject, who),

@@ -1,9 +1,11 @@
 //! facewire's own takes. docs/recording.md describes the format, which every later release must read.
 
+mod anonymous;
 mod config;
 mod reader;
 #[cfg(test)]
 mod tests;
+mod trim;
 mod writer;
 
 use std::net::{Ipv6Addr, SocketAddr};
@@ -12,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use config::{AvatarHash, ConfigNote};
 pub(super) use reader::open;
+pub(crate) use trim::Cut;
 pub(crate) use writer::{Heading, TakeWriter};
 
 use crate::engine::Request;
