@@ -144,20 +144,19 @@ fn takes_number_themselves_inside_their_folder() {
 #[test]
 fn the_buffer_saves_the_past_with_the_edits_of_the_config() {
     let folder = Folder::new();
-    let (_process, api, mut phone) = start(&folder, "[record]\nbuffer = 600\n", &[]);
+    // A long `hold`, so that the wait for the reload is no loss of tracking.
+    let config = controlled().replace("name = 'main'\n", "name = 'main'\nhold = 10\n") + "[record]\nbuffer = 600\n";
+    folder.write("test.toml", &config);
+    let process = folder.spawn(&["run", "-c", "test.toml"]);
+    let (api, mut phone) = (Api(address(&process, "control.http")), Phone::new("iPhone", address(&process, "phone")));
     open_jaw(&mut phone, &api, 0.25);
     let node = "[[performer.curve_node]]\ntype = 'modify-curve'\nmode = 'scale'\nvalues = { jawOpen = 2 }\n";
-    folder.write("test.toml", controlled() + "[record]\nbuffer = 600\n" + node);
+    folder.write("test.toml", config + node);
     eventually("the reload", || (api.get("/api/status")["reloads"] == 1).then_some(()));
     open_jaw(&mut phone, &api, 0.375);
     assert_eq!(api.send("POST /api/record/save", &[], r#"{"slate": "wow"}"#).0, 200);
-    assert_eq!(jaws(&folder, "takes/wow_001.mcap")[0], 0.25);
     let poses = render(&folder, &["takes/wow_001.mcap", "--as-recorded"]);
-    assert_eq!(curve(&poses[0], "jawOpen"), 0.25);
-    assert!(curve(&poses[poses.len() - 1], "jawOpen") > 0.0);
-    assert!(
-        String::from_utf8_lossy(&std::fs::read(folder.path("takes/wow_001.mcap")).unwrap()).contains("jawOpen = 2")
-    );
+    assert_eq!(poses.iter().map(|pose| curve(pose, "jawOpen")).collect::<Vec<_>>(), [0.25, 0.75]);
 }
 
 #[test]
