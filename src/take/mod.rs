@@ -29,7 +29,8 @@ use crate::text::{self, Printable};
 use crate::time::Timestamp;
 
 /// Given a path and its first bytes: none if it is not of this format. They are tried in order.
-type Opener = fn(&Path, &[u8]) -> Option<Result<(Summary, Box<dyn TakeFile>), String>>;
+type Opener = fn(&Path, &[u8]) -> Option<Opened>;
+type Opened = Result<(Summary, Box<dyn TakeFile>), String>;
 
 const FORMATS: &[Opener] = &[mcap::open, pcap::open, poses::open, csv::open];
 const SNIFFED_BYTES: u64 = 4096;

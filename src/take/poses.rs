@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use super::csv::cell::{self, Time};
 use super::text_stream::{self, TextStream};
 use super::timing::{self, RowClock};
-use super::{Record, Records, Stream, Summary, TakeFile};
+use super::{Opened, Record, Records, Stream, Summary, TakeFile};
 use crate::curve::builtin::HEAD_ANGLES;
 use crate::curve::{CurveNames, MAX_VALUE};
 use crate::frame::Frame;
@@ -20,7 +20,7 @@ use crate::skeleton::{BodySize, HumanBone, HumanPose, unit_rotation};
 const MAX_PERFORMERS: usize = 256;
 const SAMPLED_TIMECODES: usize = 1000;
 
-pub(super) fn open(path: &Path, start: &[u8]) -> Option<Result<(Summary, Box<dyn TakeFile>), String>> {
+pub(super) fn open(path: &Path, start: &[u8]) -> Option<Opened> {
     (text_stream::first_character(start) == Some('{')).then(|| survey(path))
 }
 
@@ -95,7 +95,7 @@ fn timecode_fields(text: &str) -> Result<(u32, u32, f64), String> {
 }
 
 /// Reads the whole file once, since a performer can begin anywhere.
-fn survey(path: &Path) -> Result<(Summary, Box<dyn TakeFile>), String> {
+fn survey(path: &Path) -> Opened {
     let (mut lines, mut start) = (Lines::open(path)?, f64::INFINITY);
     let mut seen = Vec::<(String, Vec<(u32, u32)>)>::new();
     while let Some(Heading { performer, time, timecode }) = lines.next()? {

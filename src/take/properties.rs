@@ -16,7 +16,7 @@ fn read(bytes: &[u8]) -> Result<usize, TakeError> {
     let take = Take::open(&file)?;
     let mut records = take.records(&CurveNames::default())?;
     let (mut latest, mut count) = (vec![Timestamp(0); take.summary.streams.len()], 0);
-    while let Some(record) = records.next().map_err(TakeError)? {
+    while let Some(record) = records.next().map_err(|reason| TakeError::about(&take.path, &reason))? {
         let (stream, time) = match record {
             Record::Frame { stream, frame } => (stream, frame.time),
             Record::Datagram { stream, time, .. } => (stream, time),

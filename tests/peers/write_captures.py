@@ -13,13 +13,21 @@ from scapy.utils import PcapNgWriter, PcapWriter
 def face(frame):
     values = [0.0] * 61
     values[17] = (frame + 1) / 4
-    names = b"".join(struct.pack(">i", len(name)) + name for name in (b"D" * 36, b"iPhone"))
-    return b"\x06" + names + struct.pack(">ifiiB61f", 600 + frame, 0.0, 60, 1, 61, *values)
+    names = b"".join(
+        struct.pack(">i", len(name)) + name for name in (b"D" * 36, b"iPhone")
+    )
+    return (
+        b"\x06" + names + struct.pack(">ifiiB61f", 600 + frame, 0.0, 60, 1, 61, *values)
+    )
 
 
 def packets(version):
     """Three faces 20 ms apart, the second in fragments that arrive last first, among other traffic."""
-    ip = IP(src="192.0.2.7", dst="192.0.2.1") if version == 4 else IPv6(src="2001:db8::7", dst="2001:db8::1")
+    ip = (
+        IP(src="192.0.2.7", dst="192.0.2.1")
+        if version == 4
+        else IPv6(src="2001:db8::7", dst="2001:db8::1")
+    )
     udp = UDP(sport=50000, dport=11111)
     yield -1.0, ip / UDP(sport=5353, dport=5353) / b"other traffic"
     yield 0.0, ip / udp / face(0)
@@ -44,7 +52,11 @@ if __name__ == "__main__":
     folder = Path(sys.argv[1])
     ether = Ether(src="02:00:00:00:00:07", dst="02:00:00:00:00:01")
     write(PcapWriter(str(folder / "ethernet.pcap")), ether, 4)
-    write(PcapWriter(str(folder / "vlan.pcap"), endianness=">", nano=True), ether / Dot1Q(vlan=5), 4)
+    write(
+        PcapWriter(str(folder / "vlan.pcap"), endianness=">", nano=True),
+        ether / Dot1Q(vlan=5),
+        4,
+    )
     write(PcapWriter(str(folder / "loopback.pcap"), linktype=0), Loopback(type=2), 4)
     write(PcapWriter(str(folder / "cooked.pcap")), CookedLinux(), 4)
     write(PcapWriter(str(folder / "cooked2.pcap")), CookedLinuxV2(), 6)

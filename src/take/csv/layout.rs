@@ -8,6 +8,7 @@ use super::table::{Row, Table};
 use crate::curve::builtin::SHAPES;
 use crate::curve::{CurveId, CurveNames, MAX_CURVES};
 use crate::take::timing;
+use crate::text::Printable;
 
 const MAX_TITLE_ROWS: usize = 100;
 const SAMPLED_ROWS: usize = 1000;
@@ -194,7 +195,8 @@ impl Layout {
                 || (key.len() > 2 && time_unit(&name).is_some());
             if is_bookkeeping || name.is_empty() || (builtin.is_none() && has_cells && numbers().next().is_none()) {
                 if !is_bookkeeping && has_cells {
-                    let lack = if name.is_empty() { "no name".into() } else { format!("no numbers (`{name}`)") };
+                    let lack =
+                        if name.is_empty() { "no name".into() } else { format!("no numbers (`{}`)", Printable(&name)) };
                     self.warnings.push(format!("column {} has {lack} and is left out", place + 1));
                 }
                 self.columns[place].role = Role::Ignored;

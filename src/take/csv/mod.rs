@@ -11,14 +11,14 @@ use self::cell::Time;
 use self::layout::{Layout, Role, folded};
 use self::table::{Row, Table};
 use super::timing::{self, RowClock};
-use super::{Record, Records, Stream, Summary, TakeFile, text_stream};
+use super::{Opened, Record, Records, Stream, Summary, TakeFile, text_stream};
 use crate::curve::{CurveId, CurveNames, MAX_VALUE};
 use crate::frame::Frame;
 use crate::protocol::live_link_face::{Dialect, VALUE_COUNT};
 use crate::time::Timecode;
 
 /// It takes any text, so it is tried last.
-pub(super) fn open(path: &Path, start: &[u8]) -> Option<Result<(Summary, Box<dyn TakeFile>), String>> {
+pub(super) fn open(path: &Path, start: &[u8]) -> Option<Opened> {
     if path.is_dir() {
         return Some(live_link::performance_in(path).and_then(|csv| {
             let name = csv.file_name().unwrap_or_default().display();
@@ -31,7 +31,7 @@ pub(super) fn open(path: &Path, start: &[u8]) -> Option<Result<(Summary, Box<dyn
     text_stream::first_character(start).map(|_| open_file(path, false))
 }
 
-fn open_file(path: &Path, is_from_folder: bool) -> Result<(Summary, Box<dyn TakeFile>), String> {
+fn open_file(path: &Path, is_from_folder: bool) -> Opened {
     let layout = Layout::of(path)?;
     let mut summary = Summary {
         format: if layout.is_live_link { "Live Link Face CSV" } else { "CSV" },

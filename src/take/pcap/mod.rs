@@ -7,7 +7,7 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use self::udp::{Datagrams, Flow};
-use super::{Record, Records, Stream, Summary, TakeFile};
+use super::{Opened, Record, Records, Stream, Summary, TakeFile};
 use crate::curve::CurveNames;
 use crate::protocol::{INPUTS, InputProtocol};
 use crate::time::Timestamp;
@@ -15,7 +15,7 @@ use crate::time::Timestamp;
 const MAX_STREAMS: usize = 256;
 const MAX_HOURS: i128 = 48;
 
-pub(super) fn open(path: &Path, start: &[u8]) -> Option<Result<(Summary, Box<dyn TakeFile>), String>> {
+pub(super) fn open(path: &Path, start: &[u8]) -> Option<Opened> {
     container::format(start).map(|format| survey(path, format))
 }
 
@@ -46,7 +46,7 @@ fn stream_of(sources: &[Source], flow: Flow, datagram: &[u8]) -> Option<usize> {
 }
 
 /// Reads the whole file once, since a stream can begin anywhere.
-fn survey(path: &Path, format: &'static str) -> Result<(Summary, Box<dyn TakeFile>), String> {
+fn survey(path: &Path, format: &'static str) -> Opened {
     let (mut datagrams, mut sources, mut span) = (Datagrams::open(path)?, Vec::new(), None);
     while let Some((flow, nanos)) = datagrams.next()? {
         if stream_of(&sources, flow, &datagrams.payload).is_none() {
