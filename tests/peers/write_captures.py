@@ -2,7 +2,9 @@
 
 import struct
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from scapy.layers.inet import IP, TCP, UDP, fragment
 from scapy.layers.inet6 import IPv6, IPv6ExtHdrFragment, fragment6
@@ -10,7 +12,7 @@ from scapy.layers.l2 import CookedLinux, CookedLinuxV2, Dot1Q, Ether, Loopback
 from scapy.utils import PcapNgWriter, PcapWriter
 
 
-def face(frame):
+def face(frame: int) -> bytes:
     values = [0.0] * 61
     values[17] = (frame + 1) / 4
     names = b"".join(
@@ -21,7 +23,7 @@ def face(frame):
     )
 
 
-def packets(version):
+def packets(version: int) -> Iterator[tuple[float, Any]]:
     """Three faces 20 ms apart, the second in fragments that arrive last first, among other traffic."""
     ip = (
         IP(src="192.0.2.7", dst="192.0.2.1")
@@ -40,7 +42,7 @@ def packets(version):
     yield 0.04, ip / udp / face(2)
 
 
-def write(writer, link, version):
+def write(writer: Any, link: Any, version: int) -> None:
     with writer:
         for seconds, packet in packets(version):
             framed = link / packet if link is not None else packet
