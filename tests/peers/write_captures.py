@@ -35,9 +35,9 @@ def packets(version: int) -> Iterator[tuple[float, Any]]:
     yield 0.0, ip / udp / face(0)
     yield 0.01, ip / TCP(sport=50000, dport=11111) / face(9)
     if version == 4:
-        parts = fragment(ip / udp / face(1), 128)
+        parts = fragment(ip / udp / face(1), 128)  # type: ignore[no-untyped-call, unused-ignore]
     else:
-        parts = fragment6(ip / IPv6ExtHdrFragment(id=1) / udp / face(1), 176)
+        parts = fragment6(ip / IPv6ExtHdrFragment(id=1) / udp / face(1), 176)  # type: ignore[no-untyped-call, unused-ignore]
     yield from ((0.02, part) for part in reversed(parts))
     yield 0.04, ip / udp / face(2)
 
