@@ -180,6 +180,8 @@ impl Scanner {
                     data.clone_into(&mut self.body);
                     return mcap::parse_record(opcode, &self.body).map(Some);
                 }
+                // A chunk whose first byte is damaged would otherwise be skipped unnoticed.
+                Some(LinearReadEvent::Record { opcode: 0 | 0x10.., .. }) => return Err(McapError::BadMagic),
                 Some(LinearReadEvent::Record { .. }) => {}
             }
         }

@@ -74,7 +74,7 @@ fn a_changed_byte_never_gives_a_wrong_datagram_or_a_silent_loss() {
         let mut bytes = whole();
         bytes[place] ^= 0x80;
         if let Ok((count, warnings)) = read(&bytes) {
-            assert!(count == 10 || !warnings.is_empty(), "{place}");
+            assert!(count == 10 || warnings.contains("damaged") || warnings.contains("not closed"), "{place}");
         }
     }
 }
