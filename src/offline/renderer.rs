@@ -108,6 +108,14 @@ impl Renderer {
         let Config { inputs, mut engine, .. } = self.config;
         let (streams, mut warnings) =
             match_streams(&take.summary.streams, &inputs, self.edits.is_some()).map_err(RenderError::Mismatch)?;
+        for (input, _) in
+            inputs.iter().zip(&streams).filter(|(input, streams)| input.file.is_some() && streams.is_empty())
+        {
+            warnings.push(format!(
+                "the input `{}` is silent: a render plays only its take, not an input's `file`",
+                input.name
+            ));
+        }
         if let (Some((_, None)), Some(config)) = (&self.edits, &take.summary.config) {
             warnings.extend(take.summary.avatars.iter().filter_map(|avatar| avatar.check(config)));
         }

@@ -69,6 +69,9 @@ impl Serialize for PoseJson<'_> {
         object.serialize_entry("tracking", &pose.tracking)?;
         object.serialize_entry("curves", &Object(|| pose.curves()))?;
         object.serialize_entry("expressions", &Object(|| pose.expressions()))?;
+        if space != Space::Local {
+            object.serialize_entry("space", &space)?;
+        }
         object.serialize_entry("bones", &Object(|| bones(&pose.bones, space)))?;
         object.serialize_entry(
             "attachments",

@@ -38,6 +38,7 @@ struct PoseLine {
     time: f64,
     timecode: Option<String>,
     tracking: Option<bool>,
+    space: Option<String>,
     #[serde(default)]
     curves: BTreeMap<String, f32>,
     #[serde(default)]
@@ -177,7 +178,7 @@ impl PoseRecords {
             }
             frame.curves.set(self.names.declare(&name).map_err(|error| error.to_string())?, value);
         }
-        frame.body = body(&pose.bones)?;
+        frame.body = body(&pose.bones, pose.space.as_deref())?;
         // The bones hold the head's turn already, and the engine derives these curves from them again.
         if frame.body.has(HumanBone::Head) {
             HEAD_ANGLES.into_iter().for_each(|id| frame.curves.remove(id));
@@ -186,7 +187,10 @@ impl PoseRecords {
     }
 }
 
-fn body(bones: &BTreeMap<String, Bone>) -> Result<HumanPose, String> {
+fn body(bones: &BTreeMap<String, Bone>, space: Option<&str>) -> Result<HumanPose, String> {
+    if let Some(space) = space.filter(|&space| space != "normalized") {
+        return Err(format!("its bones are in {space} space; render it with `--space normalized`"));
+    }
     let mut body = HumanPose::default();
     for human in HumanBone::ALL {
         let Some(bone) = bones.get(human.name()) else { continue };
@@ -196,14 +200,6 @@ fn body(bones: &BTreeMap<String, Bone>) -> Result<HumanPose, String> {
     }
     let position = |human: HumanBone| bones.get(human.name())?.position.map(Vec3::from);
     body.hips_position = position(HumanBone::Hips);
-    // A line does not name its space. From its parent, the spine is a short step; from the root, it is beside the hips.
-    if body
-        .hips_position
-        .zip(position(HumanBone::Spine))
-        .is_some_and(|(hips, spine)| hips.distance(spine) < spine.length() / 3.0)
-    {
-        return Err("its bones are in component space; render it with `--space normalized`".into());
-    }
     if let Some((knee, ankle)) = position(HumanBone::LeftLowerLeg).zip(position(HumanBone::LeftFoot)) {
         body.size = BodySize::LegLength(knee.length() + ankle.length());
     }
