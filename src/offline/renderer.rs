@@ -134,7 +134,8 @@ impl Renderer {
             edits: self.edits,
             has_cues: self.cues.is_some(),
             waiting: self.cues.unwrap_or_default().into(),
-            is_from_start_up: take.summary.is_from_start_up,
+            // A bridge with no output, as under `record`, sent no idle poses that a render could match.
+            is_from_start_up: take.summary.is_from_start_up && take.summary.config.as_ref().is_some_and(has_outputs),
             origin: None,
             frame: Frame::default(),
             sink: Sink { visit, resampler: self.rate.map(Resampler::new), error: None },
@@ -263,4 +264,8 @@ impl Outlet for Sink<'_> {
             self.error = visited.err().map(RenderError::Output);
         }
     }
+}
+
+fn has_outputs(config: &RecordedConfig) -> bool {
+    config.text.parse::<toml::Table>().is_ok_and(|config| config.contains_key("output"))
 }

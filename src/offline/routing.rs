@@ -36,7 +36,10 @@ pub(super) fn match_streams(
             Some(found) if streams.len() > 1 || is_as_recorded => {
                 found.into_iter().for_each(|input| routes[input].push(index))
             }
-            _ if streams.len() == 1 => routes[0].push(index),
+            // One tracker that changed its address is still one tracker.
+            _ if streams.iter().all(|other| (&other.input, &other.subject) == (&stream.input, &stream.subject)) => {
+                routes[0].push(index)
+            }
             _ => left_out.push(stream.to_string()),
         }
     }
@@ -52,6 +55,7 @@ pub(super) fn match_streams(
 /// A config with no nodes: the performer `main` for a take of one stream, else a performer for each.
 /// The streams are renamed to match.
 pub(crate) fn plain_config(take: &mut Take) -> toml::Table {
+    take.summary.is_from_start_up = false;
     let (is_single, mut names) = (take.summary.streams.len() <= 1, Vec::<String>::new());
     for stream in &mut take.summary.streams {
         let wish = stream.subject.as_deref().or(stream.input.as_deref()).filter(|_| !is_single).unwrap_or("main");
@@ -72,8 +76,30 @@ pub(crate) fn plain_config(take: &mut Take) -> toml::Table {
     toml::Table::from_iter([("input".into(), inputs.into()), ("performer".into(), performers.into())])
 }
 
+/// The take stands in for an input's `file`, which need not be on the machine that renders.
+fn without_missing_files(source: Source) -> Source {
+    let (Ok(mut config), folder) = (source.text.parse::<toml::Table>(), source.folder()) else { return source };
+    let inputs = config
+        .get_mut("input")
+        .and_then(toml::Value::as_array_mut)
+        .into_iter()
+        .flatten()
+        .filter_map(toml::Value::as_table_mut);
+    let mut is_changed = false;
+    for input in inputs
+        .filter(|input| input.get("file").and_then(toml::Value::as_str).is_some_and(|file| !folder.join(file).exists()))
+    {
+        input.retain(|key, _| ["name", "mirror"].contains(&key));
+        input.entry("name").or_insert("file".into());
+        input.insert("protocol".into(), "osc".into());
+        is_changed = true;
+    }
+    if is_changed { Source { text: config.to_string(), ..source } } else { source }
+}
+
 /// The config with this avatar for every performer. One that does not parse is left for the loader to explain.
 pub(crate) fn with_avatar(source: Source, avatar: Option<&Path>) -> Source {
+    let source = without_missing_files(source);
     let (Some(avatar), Ok(mut config)) = (avatar, source.text.parse::<toml::Table>()) else { return source };
     // The config's own paths are relative to its folder, and this one is not.
     let avatar = std::path::absolute(avatar).unwrap_or_else(|_| avatar.into()).display().to_string();

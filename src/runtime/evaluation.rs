@@ -18,7 +18,7 @@ use crate::protocol::Problem;
 use crate::text::Line;
 use crate::time::Timestamp;
 
-/// A tick or a command waits this long, for a frame that is stamped before it but not yet in its ring.
+/// A tick or a command waits this long, for a frame that a pause is about to end.
 const TICK_GRACE: Duration = Duration::from_millis(1);
 /// After a longer stall, the missed ticks are skipped.
 const CATCH_UP: Duration = Duration::from_millis(250);
@@ -189,6 +189,7 @@ impl Evaluation {
     /// Does whatever is waiting. Returns when there is next something to do.
     fn round(&mut self) -> Timestamp {
         let started = self.clock.now();
+        let settled = started.earlier_by(TICK_GRACE).min(self.doorbell.earliest_in_flight());
         let plan = &mut *self.plan;
         // A plan is taken up only after the frames that were in the rings before it came.
         let has_plan = matches!(self.inbox.first(), Some(Message::Plan(_)));
@@ -204,7 +205,6 @@ impl Evaluation {
             }
         }
         self.flush();
-        let settled = started.earlier_by(TICK_GRACE);
         if self.deadline() < started {
             self.inbox.obey_until(settled, &mut self.plan.engine, &mut self.plan.stage);
             self.plan.engine.advance(settled, &mut self.plan.stage);
@@ -219,7 +219,8 @@ impl Evaluation {
             self.change_to(next, started);
             return started;
         }
-        let deadline = self.deadline();
+        // What is overdue now waits for a thread that is held up, and spinning would only hold it up more.
+        let deadline = Some(self.deadline()).filter(|&due| due >= started || due == Timestamp::default()).unwrap_or(started + TICK_GRACE);
         if self.inbox.survey.is_some() { started } else { deadline }
     }
 

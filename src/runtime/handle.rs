@@ -123,6 +123,7 @@ impl Handle {
         // Held until the command is on its way, so that no new plan overtakes it.
         let mut directory = lock(&self.directory);
         let command = directory.resolve(performer, request, cause)?;
+        let _in_flight = self.doorbell.stamp(super::ring::Source::Commands, self.clock);
         self.recorder.command(performer, request, cause, |time| {
             self.send(Message::Command(command, time))
                 .map_err(|_| RequestError(format!("more than {MAX_WAITING_COMMANDS} commands are waiting")))

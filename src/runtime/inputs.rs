@@ -81,7 +81,7 @@ impl Inputs {
     pub fn restore(&mut self) {
         for receiver in self.sockets.values_mut().filter(|receiver| !receiver.is_open()) {
             match receiver.reopen(&self.tasks) {
-                Ok(()) => receiver.start(&self.tasks, self.clock),
+                Ok(()) => receiver.start(&self.tasks, &self.doorbell, self.clock),
                 Err(reason) => tracing::warn!("an input is off: {reason}"),
             }
         }
@@ -127,7 +127,7 @@ impl Inputs {
                 return false;
             };
             receiver.connect(lines, recorder);
-            receiver.start(&self.tasks, self.clock);
+            receiver.start(&self.tasks, &self.doorbell, self.clock);
             true
         });
         feeds

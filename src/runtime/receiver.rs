@@ -11,7 +11,7 @@ use tokio::net::UdpSocket;
 use tokio::runtime::Handle;
 use tokio::task::JoinHandle;
 
-use super::ring::FrameSender;
+use super::ring::{Doorbell, FrameSender, Source};
 use super::stats::InputStats;
 use super::{Clock, Recorder, lock, socket, wait_for};
 use crate::frame::Frame;
@@ -90,9 +90,9 @@ impl Receiver {
     }
 
     /// Does nothing if it is reading already.
-    pub fn start(&mut self, tasks: &Handle, clock: Clock) {
+    pub fn start(&mut self, tasks: &Handle, doorbell: &Arc<Doorbell>, clock: Clock) {
         if let Some(socket) = self.socket.take() {
-            self.task = Some(tasks.spawn(receive(socket, self.station.clone(), clock)));
+            self.task = Some(tasks.spawn(receive(socket, self.station.clone(), doorbell.clone(), clock)));
         }
     }
 
@@ -106,7 +106,7 @@ impl Receiver {
 }
 
 /// tokio's budget makes this yield after a bounded run of datagrams, so a flood starves no other socket.
-async fn receive(socket: UdpSocket, station: Arc<Mutex<Station>>, clock: Clock) {
+async fn receive(socket: UdpSocket, station: Arc<Mutex<Station>>, doorbell: Arc<Doorbell>, clock: Clock) {
     let mut buffer = vec![0; BUFFER_BYTES];
     loop {
         let deadline = lock(&station).intake.deadline();
@@ -118,7 +118,8 @@ async fn receive(socket: UdpSocket, station: Arc<Mutex<Station>>, clock: Clock) 
             Some(Ok((length, sender))) => {
                 let sender = SocketAddr::new(sender.ip().to_canonical(), sender.port());
                 let Station { intake, feeds } = &mut *lock(&station);
-                intake.receive(&buffer[..length], sender, clock.now(), feeds);
+                let stamp = doorbell.stamp(Source::Receiver, clock);
+                intake.receive(&buffer[..length], sender, stamp.time, feeds);
             }
             Some(Err(error)) => {
                 let pause = lock(&station).feeds.survive(&error);

@@ -8,7 +8,9 @@ use crossbeam_queue::ArrayQueue;
 use ringbuf::traits::{Consumer, Observer, Producer, Split};
 use ringbuf::{HeapCons, HeapProd, HeapRb};
 
+use super::Clock;
 use crate::frame::Frame;
+use crate::time::Timestamp;
 
 /// A second of frames. When the ring is full, only the newest further frame is kept.
 const CAPACITY: usize = 64;
@@ -17,11 +19,32 @@ const CAPACITY: usize = 64;
 pub(super) struct Doorbell {
     ready: Box<[AtomicU64]>,
     thread: OnceLock<Thread>,
+    /// For each source, the stamp of what it is about to hand over, if anything.
+    in_flight: [AtomicU64; 2],
+}
+
+/// Each stamps one thing at a time.
+#[derive(Clone, Copy)]
+pub(super) enum Source {
+    Receiver,
+    Commands,
+}
+
+/// While it lives, no tick passes its time, however long its thread is held up.
+pub(super) struct Stamp<'a> {
+    pub time: Timestamp,
+    slot: &'a AtomicU64,
+}
+
+impl Drop for Stamp<'_> {
+    fn drop(&mut self) {
+        self.slot.store(Timestamp::NEVER.0, Ordering::SeqCst);
+    }
 }
 
 impl Doorbell {
     pub fn new(bells: usize) -> Self {
-        Self { ready: (0..bells.div_ceil(64)).map(|_| AtomicU64::new(0)).collect(), thread: OnceLock::new() }
+        Self { ready: (0..bells.div_ceil(64)).map(|_| AtomicU64::new(0)).collect(), thread: OnceLock::new(), in_flight: [Timestamp::NEVER.0; 2].map(AtomicU64::new) }
     }
 
     /// Makes the calling thread the one that is woken.
@@ -35,7 +58,20 @@ impl Doorbell {
         }
     }
 
-    pub fn mark(&self, bell: usize) {
+    pub pub fn stamp(&self, source: Source, clock: Clock) -> Stamp<'_> {
+        let slot = &self.in_flight[source as usize];
+        slot.store(0, Ordering::SeqCst);
+        let time = clock.now();
+        slot.store(time.0, Ordering::SeqCst);
+        Stamp { time, slot }
+    }
+
+    /// Whatever was stamped before both this and the call has been handed over.
+    pub fn earliest_in_flight(&self) -> Timestamp {
+        self.in_flight.iter().map(|slot| Timestamp(slot.load(Ordering::SeqCst))).fold(Timestamp::NEVER, Timestamp::min)
+    }
+
+    fn mark(&self, bell: usize) {
         self.ready[bell / 64].fetch_or(1 << (bell % 64), Ordering::Release);
     }
 
@@ -116,7 +152,6 @@ impl FrameReceiver {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::time::Timestamp;
 
     #[test]
     fn the_newest_frame_survives_an_overflow() {

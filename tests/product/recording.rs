@@ -247,3 +247,23 @@ fn pythons_mcap_reads_a_take() {
     let expected = json!({ "version": "1", "slate": "intro", "datagrams": [datagram], "commands": [command] });
     assert_eq!(serde_json::from_str::<Value>(&stdout).unwrap(), expected);
 }
+
+#[test]
+fn the_wait_for_the_phone_is_not_rendered() {
+    let folder = Folder::new();
+    let process = folder.spawn(&["record", "--in", &format!("{PHONE}?name=phone"), "-o", "late.mcap", "--json"]);
+    let mut phone = Phone::new("iPhone", address(&process, "phone"));
+    let frames = |stdout: &str| crate::support::process::last_status(stdout)?["inputs"][0]["frames"].as_u64();
+    process.wait_for("a second of silence", |stdout, _| frames(stdout));
+    phone.send(&[(JAW_OPEN, 0.5)]);
+    process.wait_for("the frame", |stdout, _| frames(stdout).filter(|&count| count == 1));
+    process.wait_for("the next flush", |_, _| {
+        (folder.run(&["render", "late.mcap"]).stdout.lines().count() > 0).then_some(())
+    });
+    // The take stands in for the file, which is not here.
+    folder.write("rig.toml", "[[input]]\nfile = 'gone.csv'");
+    assert_eq!(
+        [render(&folder, &["late.mcap"]).len(), render(&folder, &["late.mcap", "-c", "rig.toml"]).len()],
+        [1, 1]
+    );
+}

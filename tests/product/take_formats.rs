@@ -203,3 +203,10 @@ fn the_real_takes_keep_every_row_at_its_time_in_any_column_order() {
         assert!(render(&holding(reversed.collect::<String>()), &["take.csv"]) == poses);
     }
 }
+
+#[test]
+fn a_row_that_ends_in_its_decimal_mark_is_cut_off() {
+    let report = inspect(&holding("time,jawOpen\n0,0.125\n0.1,0.875\n0.2,0."), "take.csv");
+    assert_eq!(report["frames"], 2);
+    assert_mentions(&report["warnings"].to_string(), &["line 4: the last row is cut off"]);
+}

@@ -146,7 +146,9 @@ impl CsvRecords {
         }
         let is_shorter = self.last_decimals.is_some_and(|usual| usual >= 4 && decimals < usual);
         self.has_face().unwrap_or(true)
-            && (is_shorter || self.row.cells.len() < self.layout.columns.len() || last == b"-")
+            && (is_shorter
+                || self.row.cells.len() < self.layout.columns.len()
+                || last.last().is_some_and(|&end| end == self.layout.decimal_mark || b"+-eE".contains(&end)))
     }
 
     fn has_face(&self) -> Result<bool, String> {

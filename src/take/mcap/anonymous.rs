@@ -69,6 +69,7 @@ impl Aliases {
                 message.addr.strip_prefix("/VMC/Ext/").is_some_and(|rest| VMC_MOTION.contains(&rest)).then_some(message)
             }),
             "osc" => rebuild(bytes, plain_curves),
+            "file" => Some(bytes.into()),
             other => return Err(format!("{other} datagrams cannot be anonymised")),
         })
     }
