@@ -220,7 +220,9 @@ impl Evaluation {
             return started;
         }
         // What is overdue now waits for a thread that is held up, and spinning would only hold it up more.
-        let deadline = Some(self.deadline()).filter(|&due| due >= started || due == Timestamp::default()).unwrap_or(started + TICK_GRACE);
+        let deadline = Some(self.deadline())
+            .filter(|&due| due >= started || due == Timestamp::default())
+            .unwrap_or(started + TICK_GRACE);
         if self.inbox.survey.is_some() { started } else { deadline }
     }
 

@@ -198,7 +198,7 @@ mod tests {
         socket.send(b"to nobody").unwrap();
         let peer = UdpSocket::bind(peer_address).unwrap();
 
-        receiver.start(&tasks, clock);
+        receiver.start(&tasks, &Arc::new(Doorbell::new(1)), clock);
         for _ in 0..1000 {
             peer.send_to(b"/jawOpen\0\0\0\0,f\0\0\x3f\0\0\0", receiver.address).unwrap();
             if stats.frames.get() > 0 {

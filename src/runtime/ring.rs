@@ -44,7 +44,11 @@ impl Drop for Stamp<'_> {
 
 impl Doorbell {
     pub fn new(bells: usize) -> Self {
-        Self { ready: (0..bells.div_ceil(64)).map(|_| AtomicU64::new(0)).collect(), thread: OnceLock::new(), in_flight: [Timestamp::NEVER.0; 2].map(AtomicU64::new) }
+        Self {
+            ready: (0..bells.div_ceil(64)).map(|_| AtomicU64::new(0)).collect(),
+            thread: OnceLock::new(),
+            in_flight: [Timestamp::NEVER.0; 2].map(AtomicU64::new),
+        }
     }
 
     /// Makes the calling thread the one that is woken.
@@ -58,7 +62,7 @@ impl Doorbell {
         }
     }
 
-    pub pub fn stamp(&self, source: Source, clock: Clock) -> Stamp<'_> {
+    pub fn stamp(&self, source: Source, clock: Clock) -> Stamp<'_> {
         let slot = &self.in_flight[source as usize];
         slot.store(0, Ordering::SeqCst);
         let time = clock.now();
@@ -71,7 +75,7 @@ impl Doorbell {
         self.in_flight.iter().map(|slot| Timestamp(slot.load(Ordering::SeqCst))).fold(Timestamp::NEVER, Timestamp::min)
     }
 
-    fn mark(&self, bell: usize) {
+    pub fn mark(&self, bell: usize) {
         self.ready[bell / 64].fetch_or(1 << (bell % 64), Ordering::Release);
     }
 
