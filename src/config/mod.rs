@@ -139,7 +139,7 @@ impl Loader<'_> {
         let mut performers: Vec<Performer> = Vec::new();
         for mut table in performer_tables {
             let plan = located(&mut table, |table| self.performer(table, &input_names, &performers))?;
-            plan.inputs.iter().for_each(|input| inputs[input.0].offer_avatar(&plan.avatar));
+            plan.merge.inputs.iter().for_each(|input| inputs[input.0].offer_avatar(&plan.avatar));
             performers.push(Performer::new(plan, &self.names));
         }
         let mut outputs = Vec::new();

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Loader, check_name, find, located};
 use crate::asset::{Avatar, load_attachment};
-use crate::engine::{Attachment, Performer, PerformerPlan, Posing, Slot};
+use crate::engine::{Attachment, Merge, Performer, PerformerPlan, Posing, Region, Resampler, Slot};
 use crate::frame::AttachmentPose;
 use crate::node::{Build, InputId, Shelf};
 use crate::settings::{SettingError, Table, fingerprint, within};
@@ -15,6 +15,8 @@ use crate::time::Rate;
 const MAX_NODES: usize = 128;
 const MAX_ATTACHMENTS: usize = 32;
 const MAX_INPUTS: usize = 16;
+/// Covers a Wi-Fi stall of 100 ms at 30 frames a second.
+const DEFAULT_MAX_DELAY: f64 = 0.15;
 const DEFAULT_HOLD: f64 = 0.25;
 
 impl Loader<'_> {
@@ -43,11 +45,19 @@ impl Loader<'_> {
         }
         let at_rest: Vec<_> = attachments.iter().map(|attachment| attachment.rest.clone()).collect();
         let pose_nodes = self.nodes(table, &self.registry.pose_nodes, Build { attachments: &at_rest, ..build() })?;
+        let regions = self.regions(&table.table("sources")?, build())?;
+        let fixed_rate = rate(table, "rate")?;
+        let max_delay: Option<f64> = table.optional("max_delay")?;
+        if max_delay.is_some() && fixed_rate.is_none() {
+            return Err(SettingError::new("max_delay", "`max_delay` is only for a fixed `rate`"));
+        }
+        let max_delay = within("max_delay", max_delay.unwrap_or(DEFAULT_MAX_DELAY), 0.0..=1.0)?;
         let plan = PerformerPlan {
             curve_nodes,
             posing: Posing::new(stack, pose_nodes, attachments)
                 .map_err(|reason| SettingError::new("pose_node", reason))?,
-            rate: rate(table, "rate")?,
+            rate: fixed_rate,
+            resampler: fixed_rate.map(|_| Resampler::new(max_delay)),
             idle_rate: rate(table, "idle_rate")?.unwrap_or(Rate::SIXTY),
             hold: Duration::from_secs_f64(within(
                 "hold",
@@ -57,7 +67,7 @@ impl Loader<'_> {
             on_loss: table.optional("on_loss")?.unwrap_or_default(),
             base,
             name,
-            inputs,
+            merge: Merge::new(inputs, regions),
             lead,
             avatar,
             face,
@@ -80,6 +90,31 @@ impl Loader<'_> {
         }
         self.avatars.push((path, avatar.clone()));
         Ok(avatar)
+    }
+
+    /// `[performer.sources]`, from the widest selection to the narrowest.
+    fn regions(&mut self, table: &Table<'_>, mut build: Build<'_>) -> Result<Vec<Region>, SettingError> {
+        #[derive(serde::Deserialize)]
+        #[serde(untagged, expecting = "a source is an input's name, or a list of them")]
+        enum Sources {
+            One(String),
+            Several(Vec<String>),
+        }
+        let own = build.own_inputs.iter().map(|input| build.input_names[input.0].as_str());
+        let mut region = |(term, sources): (String, Sources)| {
+            let names = match sources {
+                Sources::One(name) => vec![name],
+                Sources::Several(names) => names,
+            };
+            let inputs = names.iter().map(|name| find(&term, "input of this performer", name, own.clone()));
+            Ok(Region { inputs: inputs.collect::<Result<_, _>>()?, curves: build.curves(&term, &[&term])? })
+        };
+        let entries: std::collections::BTreeMap<String, Sources> = table.rest()?;
+        let mut regions =
+            entries.into_iter().map(&mut region).collect::<Result<Vec<_>, _>>().map_err(|error| table.locate(error))?;
+        regions.sort_by_key(|region| std::cmp::Reverse(region.curves.members().iter().count()));
+        self.warnings.extend(build.warnings.into_iter().map(|warning| table.locate(warning)));
+        Ok(regions)
     }
 
     fn attachment(

@@ -33,6 +33,11 @@ impl CurveId {
         builtin::SIGNED.contains(&self.index())
     }
 
+    /// Whether this is a built-in curve that runs from 0 to 1.
+    pub(crate) fn is_weight(self) -> bool {
+        self.index() < builtin::NAMES.len() && !self.is_signed()
+    }
+
     pub(crate) const fn at(index: usize) -> Self {
         assert!(index < MAX_CURVES);
         Self(index as u16)

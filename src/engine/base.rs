@@ -35,6 +35,11 @@ impl Base {
         Self { body, curves: CurveSet::default(), clip: None }
     }
 
+    /// As of the last pose.
+    pub(super) fn body(&self) -> &HumanPose {
+        &self.body
+    }
+
     /// The body, with a hips position that fits the avatar, and the curves that tracked ones replace.
     pub(super) fn at(&mut self, seconds: f64) -> (&HumanPose, &CurveSet) {
         if let Some((clip, scale)) = &self.clip {

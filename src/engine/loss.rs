@@ -3,10 +3,15 @@
 use serde::Deserialize;
 
 use crate::curve::CurveSet;
-use crate::skeleton::HumanPose;
+use crate::skeleton::{HumanBone, HumanPose};
 
-const SECONDS_TO_IDLE: f32 = 0.5;
-const SECONDS_TO_RETURN: f32 = 0.2;
+pub(super) const SECONDS_TO_IDLE: f32 = 0.5;
+pub(super) const SECONDS_TO_RETURN: f32 = 0.2;
+
+/// Eases a fade's progress in and out.
+pub(super) fn smooth(progress: f32) -> f32 {
+    progress * progress * (3.0 - 2.0 * progress)
+}
 
 /// What a performer does while no input is live.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
@@ -26,7 +31,16 @@ pub(super) struct Performance {
 }
 
 impl Performance {
-    fn copy_from(&mut self, other: &Self) {
+    /// Makes this lie only `weight` of the way from `from`.
+    pub fn blend_from(&mut self, from: &Self, weight: f32, base: &HumanPose) {
+        for id in (from.curves.present() | self.curves.present()).iter() {
+            let start = from.curves.value(id);
+            self.curves.set(id, start + weight * (self.curves.value(id) - start));
+        }
+        blend_bodies(&from.body, &mut self.body, weight, base);
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
         self.curves.copy_from(&other.curves);
         self.body.copy_from(&other.body);
     }
@@ -67,29 +81,24 @@ impl LossFade {
         }
         let duration = if is_live { SECONDS_TO_RETURN } else { SECONDS_TO_IDLE };
         match self.elapsed.map(|elapsed| elapsed / duration) {
-            Some(progress) if progress < 1.0 => self.blend(progress * progress * (3.0 - 2.0 * progress), base),
+            Some(progress) if progress < 1.0 => self.shown.blend_from(&self.from, smooth(progress), base),
             _ => self.elapsed = None,
         }
         &self.shown
     }
+}
 
-    fn blend(&mut self, weight: f32, base: &HumanPose) {
-        let (from, to) = (&self.from, &mut self.shown);
-        for id in (from.curves.present() | to.curves.present()).iter() {
-            let start = from.curves.value(id);
-            to.curves.set(id, start + weight * (to.curves.value(id) - start));
-        }
-        if from.body.is_empty() && to.body.is_empty() {
-            return;
-        }
-        for bone in crate::skeleton::HumanBone::ALL {
-            if from.body.has(bone) || to.body.has(bone) {
-                let [start, end] =
-                    [&from.body, &to.body].map(|body| if body.has(bone) { body } else { base }.rotation(bone));
-                to.body.set(bone, start.lerp(end, weight));
-            }
-        }
-        let [start, end] = [&from.body, &to.body].map(|body| body.hips_position.or(base.hips_position));
-        to.body.hips_position = start.zip(end).map(|(start, end)| start.lerp(end, weight));
+/// Makes `to` lie only `weight` of the way from `from`. `base` stands in for the bones that either lacks.
+pub(super) fn blend_bodies(from: &HumanPose, to: &mut HumanPose, weight: f32, base: &HumanPose) {
+    if from.is_empty() && to.is_empty() {
+        return;
     }
+    for bone in HumanBone::ALL {
+        if from.has(bone) || to.has(bone) {
+            let [start, end] = [from, to].map(|body| if body.has(bone) { body } else { base }.rotation(bone));
+            to.set(bone, start.lerp(end, weight));
+        }
+    }
+    let [start, end] = [from, to].map(|body| body.hips_position.or(base.hips_position));
+    to.hips_position = start.zip(end).map(|(start, end)| start.lerp(end, weight));
 }

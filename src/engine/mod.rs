@@ -5,9 +5,13 @@ mod command;
 mod face;
 mod head;
 mod loss;
+mod merge;
 mod pacing;
 mod performer;
 mod posing;
+mod resample;
+#[cfg(test)]
+mod steady_tests;
 #[cfg(test)]
 pub(crate) mod tests;
 mod written;
@@ -20,8 +24,10 @@ pub use command::{PushOptions, Request, RequestError};
 pub(crate) use face::{FaceRig, GazeMode, GazeSettings, Rule};
 pub(crate) use head::HeadRig;
 pub(crate) use loss::OnLoss;
+pub(crate) use merge::{Merge, Region};
 pub(crate) use performer::{Performer, PerformerPlan, Slot};
 pub(crate) use posing::{Attachment, Posing};
+pub(crate) use resample::Resampler;
 pub(crate) use written::COMMANDS;
 
 use crate::curve::CurveNames;

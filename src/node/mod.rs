@@ -7,11 +7,14 @@ mod control;
 #[cfg(test)]
 mod control_tests;
 mod copy_parent_bone;
+mod filter;
+mod formula;
 pub(crate) mod layers;
 mod look_at;
 mod modify_curve;
 mod registry;
 mod set_bone;
+mod shape;
 mod spring;
 mod target;
 mod two_bone_ik;

@@ -22,6 +22,9 @@ impl Default for Registry {
     fn default() -> Self {
         let mut registry = Self { curve_nodes: Shelf::new("curve_node"), pose_nodes: Shelf::new("pose_node") };
         registry.add_curve_node::<ModifyCurve>();
+        super::filter::register(&mut registry);
+        super::shape::register(&mut registry);
+        registry.add_curve_node::<super::formula::Formula>();
         registry.add_skeletal_control::<set_bone::SetBone>();
         registry.add_skeletal_control::<copy_parent_bone::CopyParentBone>();
         registry.add_skeletal_control::<two_bone_ik::TwoBoneIk>();
@@ -95,7 +98,7 @@ impl<N: ?Sized> Shelf<N> {
         self.entries.iter().map(|(description, _)| description)
     }
 
-    fn add<T: NodeType>(&mut self, shared_settings: &[(&'static str, &'static str)], make: Maker<N>) {
+    pub(super) fn add<T: NodeType>(&mut self, shared_settings: &[(&'static str, &'static str)], make: Maker<N>) {
         let description = Description {
             name: T::NAME,
             section: self.section,

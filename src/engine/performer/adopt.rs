@@ -23,9 +23,17 @@ impl Performer {
         if let Some(rate) = self.plan.rate {
             self.ticks.start_by(self.now, rate);
         }
-        let own = |input| successor(input).filter(|input| self.plan.inputs.contains(input));
+        let own = |input| successor(input).filter(|input| self.plan.merge.inputs.contains(input));
         self.beat = old.beat.and_then(|beat| Some(Beat { input: own(beat.input)?, ..beat }));
         self.clock = old.clock.renumbered(own);
+        for (&input, &presence) in old.plan.merge.inputs.iter().zip(&old.plan.merge.presence) {
+            let place = self.plan.merge.inputs.iter().position(|&other| Some(other) == successor(input));
+            place.into_iter().for_each(|place| self.plan.merge.presence[place] = presence);
+        }
+        if let Some((new, old)) = self.plan.resampler.as_mut().zip(old.plan.resampler.as_mut()) {
+            swap(new, old);
+            new.max_delay = old.max_delay;
+        }
         swap(&mut self.tracked, &mut old.tracked);
         swap(&mut self.fade, &mut old.fade);
         self.held_curves.copy_from(&old.held_curves);

@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use super::loss::{LossFade, Performance};
 use super::pacing::{FrameClock, Grid};
-use super::{Action, Base, FaceRig, HeadRig, OnLoss, Posing};
+use super::{Action, Base, FaceRig, HeadRig, Merge, OnLoss, Posing, Resampler};
 use crate::asset::Avatar;
 use crate::curve::{CurveNames, CurveSet};
 use crate::frame::{Frame, Latest, LayerState, Pose};
 use crate::node::layers::{Cause, Event, Reaction};
 use crate::node::{CurveNode, InputId, Node, Step};
-use crate::skeleton::{HumanPose, SkeletonPose};
+use crate::skeleton::SkeletonPose;
 use crate::time::{Rate, Timecode, Timestamp};
 
 /// Long enough for the fade to idle to end at the full rate.
@@ -30,10 +30,12 @@ pub(crate) struct Slot<N: ?Sized> {
 /// A performer as the config describes it.
 pub(crate) struct PerformerPlan {
     pub name: String,
-    pub inputs: Vec<InputId>,
+    pub merge: Merge,
     pub lead: Option<InputId>,
     /// None makes a pose for each frame of the lead.
     pub rate: Option<Rate>,
+    /// There is one wherever there is a rate.
+    pub resampler: Option<Resampler>,
     /// The rate of ticks once nothing has happened for a while.
     pub idle_rate: Rate,
     pub hold: Duration,
@@ -119,6 +121,11 @@ impl Performer {
         self.pose.frame + u64::from(self.first_pose_at.is_some())
     }
 
+    /// The delay of the buffer that steadies a fixed rate, in seconds.
+    pub fn delay(&self) -> Option<f64> {
+        self.plan.resampler.as_ref().map(Resampler::delay)
+    }
+
     pub fn is_tracking(&self) -> bool {
         self.recent_beat().is_some_and(|beat| beat.tracking)
     }
@@ -146,7 +153,7 @@ impl Performer {
     }
 
     pub(super) fn inputs(&self) -> &[InputId] {
-        &self.plan.inputs
+        &self.plan.merge.inputs
     }
 
     pub(super) fn deadline(&self) -> Timestamp {
@@ -179,8 +186,11 @@ impl Performer {
             self.ticks = Grid::after(self.now + self.plan.hold, Rate::SIXTY);
         }
         if !is_lead {
+            self.tracked_at = if frame.tracking { Some(self.now) } else { self.tracked_at };
             return false;
         }
+        let is_new_lead = self.beat.is_none_or(|beat| beat.input != input);
+        self.plan.resampler.iter_mut().filter(|_| is_new_lead).for_each(Resampler::clear);
         self.beat = Some(Beat { input, time: self.now, timecode: frame.timecode, tracking: frame.tracking });
         if frame.tracking {
             self.track(input, frame, latest);
@@ -206,7 +216,7 @@ impl Performer {
 
     /// The named lead, else the first live input, else the one that has been saying that it sees no face.
     fn lead(&self, latest: &[Latest]) -> Option<InputId> {
-        let mut candidates = self.plan.lead.iter().chain(&self.plan.inputs).copied();
+        let mut candidates = self.plan.lead.iter().chain(&self.plan.merge.inputs).copied();
         let live = candidates.find(|input| latest[input.0].is_live(self.now, self.plan.hold));
         live.or(self.recent_beat().map(|beat| beat.input))
     }
@@ -217,35 +227,28 @@ impl Performer {
 
     fn track(&mut self, input: InputId, frame: &Frame, latest: &[Latest]) {
         let was_lost = self.tracked_at.replace(self.now).is_some_and(|then| self.now > then + self.plan.hold);
-        self.merge(latest);
         self.frame_delta = self.clock.step(input, frame);
         let step = Step { now: self.now, delta: self.frame_delta, hold: self.plan.hold, inputs: latest };
+        let PerformerPlan { merge, on_loss, base, avatar, .. } = &mut self.plan;
+        merge.fade(&step, was_lost, *on_loss);
+        merge.apply(latest, *on_loss, base.body(), &avatar.skeleton, &mut self.tracked);
         for slot in &mut self.plan.curve_nodes {
             if was_lost && frame.reconnected {
                 slot.node.reset();
             }
             slot.node.process(&mut self.tracked.curves, &step);
         }
-    }
-
-    /// Each curve and bone comes from the first live input that has it.
-    fn merge(&mut self, latest: &[Latest]) {
-        let Performance { curves, body } = &mut self.tracked;
-        curves.clear();
-        body.copy_from(&HumanPose::default());
-        let inputs = self.plan.inputs.iter().rev().map(|input| &latest[input.0]);
-        for input in inputs.filter(|input| input.is_live(self.now, self.plan.hold)) {
-            match curves.present().is_empty() {
-                true => curves.copy_from(&input.curves),
-                false => curves.overlay(&input.curves),
+        if let Some(resampler) = &mut self.plan.resampler {
+            if was_lost || frame.reconnected {
+                resampler.clear();
             }
-            body.overlay(&input.body, &self.plan.avatar.skeleton);
+            resampler.push(&self.tracked, frame.timecode, std::mem::take(&mut self.frame_delta), self.now);
         }
     }
 
     /// The order of work for one pose.
     fn make_pose(&mut self, latest: &[Latest]) -> bool {
-        let is_live = self.plan.inputs.iter().any(|input| latest[input.0].is_live(self.now, self.plan.hold));
+        let is_live = self.plan.merge.inputs.iter().any(|input| latest[input.0].is_live(self.now, self.plan.hold));
         let beat = self.recent_beat();
         let tracking = self.is_tracking();
         if !tracking && self.plan.on_loss == OnLoss::Silent {
@@ -262,7 +265,17 @@ impl Performer {
         // A burst arrives in no time, yet its frames should not all share one step of the fade.
         let acted = delta.max(std::mem::take(&mut self.frame_delta));
         let (base, base_curves) = self.plan.base.at(time);
-        let shown = self.fade.apply(&self.tracked, is_live, self.plan.on_loss, base, acted);
+        let resampled = self.plan.resampler.as_mut().and_then(|resampler| resampler.play(self.now, base));
+        if let Some((_, timecode)) = resampled {
+            pose.timecode = timecode.filter(|_| tracking);
+        }
+        let shown = self.fade.apply(
+            resampled.map_or(&self.tracked, |(performance, _)| performance),
+            is_live,
+            self.plan.on_loss,
+            base,
+            acted,
+        );
         pose.curves.copy_from(&shown.curves);
         (base_curves.present() & !shown.curves.present())
             .iter()
