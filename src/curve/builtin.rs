@@ -120,21 +120,30 @@ pub fn set_head_rotation(curves: &mut CurveSet, rotation: Quat) {
     HEAD_ANGLES.into_iter().zip(angles).for_each(|(id, angle)| curves.set(id, angle));
 }
 
+/// Each eye angle, with the shapes for its positive and its negative side.
+const GAZE: [(CurveId, CurveId, CurveId); 4] = [
+    (curve!("eyeLeftYaw"), curve!("eyeLookOutLeft"), curve!("eyeLookInLeft")),
+    (curve!("eyeLeftPitch"), curve!("eyeLookDownLeft"), curve!("eyeLookUpLeft")),
+    (curve!("eyeRightYaw"), curve!("eyeLookInRight"), curve!("eyeLookOutRight")),
+    (curve!("eyeRightPitch"), curve!("eyeLookDownRight"), curve!("eyeLookUpRight")),
+];
+
 /// Yaw and pitch of the left and the right eye: the tracked angles, else what the gaze shapes amount to.
 pub fn gaze(curves: &CurveSet) -> [Vec2; 2] {
-    let angle = |id, positive, negative| {
+    let [left_yaw, left_pitch, right_yaw, right_pitch] = GAZE.map(|(id, positive, negative)| {
         curves.get(id).unwrap_or_else(|| FULL_GAZE * (curves.value(positive) - curves.value(negative)))
-    };
-    [
-        Vec2::new(
-            angle(curve!("eyeLeftYaw"), curve!("eyeLookOutLeft"), curve!("eyeLookInLeft")),
-            angle(curve!("eyeLeftPitch"), curve!("eyeLookDownLeft"), curve!("eyeLookUpLeft")),
-        ),
-        Vec2::new(
-            angle(curve!("eyeRightYaw"), curve!("eyeLookInRight"), curve!("eyeLookOutRight")),
-            angle(curve!("eyeRightPitch"), curve!("eyeLookDownRight"), curve!("eyeLookUpRight")),
-        ),
-    ]
+    });
+    [Vec2::new(left_yaw, left_pitch), Vec2::new(right_yaw, right_pitch)]
+}
+
+/// Sets the gaze shapes from the eye angles that are present, for a tracker that has only those.
+pub fn derive_gaze_shapes(curves: &mut CurveSet) {
+    for (angle, positive, negative) in GAZE {
+        if let Some(weight) = curves.get(angle).map(|angle| angle / FULL_GAZE) {
+            curves.set(positive, weight.clamp(0.0, 1.0) + 0.0);
+            curves.set(negative, (-weight).clamp(0.0, 1.0) + 0.0);
+        }
+    }
 }
 
 #[cfg(test)]

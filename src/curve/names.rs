@@ -97,12 +97,16 @@ impl CurveNames {
         text::nearest(name, self.iter().filter(|&(id, _)| self.is_known(id)).map(|(_, name)| name))
     }
 
+    /// The same curve for one that has no sides.
+    pub(crate) fn other_side(&self, id: CurveId) -> CurveId {
+        CurveId(self.entry(id).other_side.load(Relaxed))
+    }
+
     /// Writes `curves` as a mirror shows them.
     pub(crate) fn mirror(&self, curves: &CurveSet, mirrored: &mut CurveSet) {
         mirrored.clear();
         for (id, value) in curves.iter() {
-            let other = CurveId(self.entry(id).other_side.load(Relaxed));
-            mirrored.set(other, if builtin::changes_sign_in_a_mirror(id) { -value } else { value });
+            mirrored.set(self.other_side(id), if builtin::changes_sign_in_a_mirror(id) { -value } else { value });
         }
     }
 

@@ -4,6 +4,7 @@ use glam::{EulerRot, Quat};
 use serde::Deserialize;
 use uuid::Uuid;
 
+use super::face::HeadAxis;
 use super::{Decoder, Encoder, Identity, InputProtocol, OutputProtocol, Problem, Refusal, Sink, stranger, usable};
 use crate::curve::builtin::{self, HEAD_ANGLES, NAMES, SHAPES, curve};
 use crate::curve::{CurveId, CurveSet};
@@ -52,14 +53,6 @@ pub(crate) struct Dialect {
     invert_head: Vec<HeadAxis>,
     swap_jaw: bool,
     rotation_order: RotationOrder,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum HeadAxis {
-    Yaw,
-    Pitch,
-    Roll,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]

@@ -3,15 +3,22 @@
 //! To add a protocol, write one module and list it in `INPUTS` or `OUTPUTS`.
 
 mod assembler;
+pub(crate) mod auto;
 mod codec;
+mod face;
+mod face_cap;
+pub(crate) mod ifacialmocap;
 pub(crate) mod intake;
 pub(crate) mod json;
 pub(crate) mod live_link_face;
+mod mocopi;
+mod openseeface;
 pub(crate) mod osc;
 mod problem;
 #[cfg(test)]
 mod tests;
 mod vmc;
+mod vtube_studio;
 
 use std::fmt;
 use std::sync::Arc;
@@ -29,7 +36,17 @@ use crate::time::Timestamp;
 /// The most that one UDP datagram carries.
 pub(crate) const MAX_DATAGRAM: usize = 65_507;
 
-pub(crate) const INPUTS: &[InputProtocol] = &[live_link_face::INPUT, osc::INPUT, vmc::INPUT];
+pub(crate) const INPUTS: &[InputProtocol] = &[
+    live_link_face::INPUT,
+    osc::INPUT,
+    vmc::INPUT,
+    face_cap::INPUT,
+    vtube_studio::INPUT,
+    mocopi::INPUT,
+    openseeface::INPUT,
+    ifacialmocap::INPUT,
+    auto::INPUT,
+];
 pub(crate) const OUTPUTS: &[OutputProtocol] = &[live_link_face::OUTPUT, vmc::OUTPUT, osc::OUTPUT, json::OUTPUT];
 
 pub(crate) struct InputProtocol {
@@ -87,8 +104,21 @@ pub(crate) trait Decoder: Send {
         None
     }
 
+    /// What to send to a phone that must be asked, for its frames to come to `own_port`.
+    fn handshakes(&self, _own_port: u16) -> Vec<Handshake> {
+        Vec::new()
+    }
+
     /// Forgets the sender.
     fn reset(&mut self);
+}
+
+pub(crate) struct Handshake {
+    /// Where the phone usually listens.
+    pub port: u16,
+    pub request: Vec<u8>,
+    /// Whether it must go on while frames come.
+    pub is_keep_alive: bool,
 }
 
 /// Takes what a decoder finds.
@@ -142,8 +172,13 @@ fn stranger(datagram: &[u8]) -> Refusal {
         _ if live_link_face::is_metahuman_animator(datagram) => return Refusal(Problem::MetaHumanAnimator, ""),
         [6, 0, 0, ..] => "it looks like live-link-face",
         _ if osc::wire::is_osc(datagram) && contains(b"/VMC/") => "it looks like vmc",
+        _ if face_cap::is_face_cap(datagram) => "it looks like face-cap",
         _ if osc::wire::is_osc(datagram) => "it looks like osc",
-        _ if contains(b"=head#") => "it looks like iFacialMocap",
+        _ if mocopi::is_mocopi(datagram) => "it looks like mocopi",
+        _ if openseeface::is_openseeface(datagram) => "it looks like openseeface",
+        _ if vtube_studio::is_vtube_studio(datagram) => "it looks like vtube-studio",
+        _ if contains(b"=head#") => "it looks like ifacialmocap",
+        [b'F', b'M', b'V', b'3', ..] => "it is Face Motion v3; switch the app to its text protocol",
         [b'{', ..] => "it looks like JSON",
         _ => "it is of no known protocol",
     };

@@ -1,14 +1,16 @@
 //! Shares one socket's datagrams out among its inputs, so that no input ever mixes two senders.
 
+mod calling;
 mod order;
 
 use std::fmt;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
 use super::{Decoder, Identity, InputProtocol, Problem, Refusal, Sink};
 use crate::frame::Frame;
 use crate::time::Timestamp;
+use calling::Calling;
 use order::{Order, Verdict};
 
 /// How long a sender keeps its input without sending. It outlasts a Wi-Fi stall.
@@ -22,6 +24,8 @@ pub(crate) trait Listener {
     fn datagram(&mut self, _port: usize, _datagram: &[u8], _sender: SocketAddr, _now: Timestamp) {}
     fn lost(&mut self, _port: usize, _frames: u64) {}
     fn new_sender(&mut self, _port: usize, _address: SocketAddr, _subject: &str) {}
+    /// A handshake, to go out from the socket.
+    fn send(&mut self, _port: usize, _datagram: &[u8], _to: SocketAddr) {}
 }
 
 /// One input's end of a socket.
@@ -33,6 +37,9 @@ pub(crate) struct Port {
     deadline: Timestamp,
     stream: Stream,
     claim: Option<Claim>,
+    /// Empty allows every host.
+    allowed: Vec<IpAddr>,
+    calling: Option<Calling>,
 }
 
 #[derive(Default)]
@@ -86,7 +93,29 @@ impl Claim {
 
 impl Port {
     pub fn new(protocol: &'static InputProtocol, subject: Option<String>, decoder: Box<dyn Decoder>) -> Self {
-        Self { protocol, subject, decoder, deadline: Timestamp::NEVER, stream: Stream::default(), claim: None }
+        Self {
+            protocol,
+            subject,
+            decoder,
+            deadline: Timestamp::NEVER,
+            stream: Stream::default(),
+            claim: None,
+            allowed: Vec::new(),
+            calling: None,
+        }
+    }
+
+    pub fn only_from(self, allowed: Vec<IpAddr>) -> Self {
+        Self { allowed, ..self }
+    }
+
+    /// Keeps asking the phone to send to `own_port`.
+    pub fn calling(self, phone: Option<SocketAddr>, own_port: u16) -> Self {
+        Self { calling: phone.map(|phone| Calling::new(phone, self.decoder.handshakes(own_port))), ..self }
+    }
+
+    fn allows(&self, address: SocketAddr) -> bool {
+        self.allowed.is_empty() || self.allowed.contains(&address.ip())
     }
 
     fn is_held_by(&self, sender: Sender<'_>) -> bool {
@@ -171,7 +200,10 @@ impl Intake {
     pub fn new(ports: Vec<Port>) -> Self {
         let is_first =
             |&index: &usize| ports[..index].iter().all(|port| port.protocol.name != ports[index].protocol.name);
-        Self { firsts: (0..ports.len()).filter(is_first).collect(), ports }
+        let mut firsts: Vec<usize> = (0..ports.len()).filter(is_first).collect();
+        // An input that names the protocol comes before one that takes any.
+        firsts.sort_by_key(|&first| ports[first].protocol.name == super::auto::NAME);
+        Self { firsts, ports }
     }
 
     /// Hands the ports on, each with its decoder and its sender's claim.
@@ -184,7 +216,11 @@ impl Intake {
         let mut reason: Option<(usize, Refusal)> = None;
         for place in 0..self.firsts.len() {
             let first = self.firsts[place];
+            let name = self.ports[first].protocol.name;
             match (self.ports[first].protocol.identify)(datagram) {
+                Ok(_) if !self.ports.iter().any(|port| port.protocol.name == name && port.allows(address)) => {
+                    reason = Some((first, Refusal(Problem::NotAllowed, "")));
+                }
                 Ok(identity) => return self.route(first, datagram, Sender { address, identity }, now, out),
                 Err(refusal) if reason.is_none_or(|(_, Refusal(so_far, _))| so_far == Problem::WrongProtocol) => {
                     reason = Some((first, refusal));
@@ -201,12 +237,20 @@ impl Intake {
 
     /// When `poll` is next due.
     pub fn deadline(&self) -> Timestamp {
-        self.ports.iter().map(|port| port.deadline).min().unwrap_or(Timestamp::NEVER)
+        self.ports
+            .iter()
+            .map(|port| port.calling.as_ref().map_or(port.deadline, |calling| calling.due.min(port.deadline)))
+            .min()
+            .unwrap_or(Timestamp::NEVER)
     }
 
     /// Ends the frames whose pause is over. They are stamped with their deadline, so a replay makes the same ones.
     pub fn poll(&mut self, now: Timestamp, out: &mut dyn Listener) {
         for (index, port) in self.ports.iter_mut().enumerate() {
+            let is_heard = port.calling.is_some() && !port.is_free(now);
+            if let Some(calling) = &mut port.calling {
+                calling.poll(now, is_heard, |request, to| out.send(index, request, to));
+            }
             if port.deadline <= now && port.deadline != Timestamp::NEVER {
                 port.decoder.flush(port.deadline, &mut Gate { index, stream: &mut port.stream, out });
                 port.deadline = port.decoder.deadline();
@@ -221,13 +265,17 @@ impl Intake {
         let who = format_args!("{subject}{}{}", if subject.is_empty() { "" } else { " at " }, sender.address);
         let mut is_named = false;
         for (index, port) in self.ports.iter_mut().enumerate() {
-            if port.subject.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(&subject))
-                && port.protocol.name == protocol
-            {
+            // OpenSeeFace puts all its faces in one datagram, and each input picks its own.
+            let is_meant = port
+                .subject
+                .as_ref()
+                .map_or(protocol == super::openseeface::NAME, |name| name.eq_ignore_ascii_case(&subject));
+            if is_meant && port.protocol.name == protocol && port.allows(sender.address) {
                 is_named = true;
                 out.datagram(index, datagram, sender.address, now);
                 match port.is_held_by(sender) || port.is_free(now) {
                     true => port.receive(index, datagram, sender, now, out),
+                    false if port.subject.is_none() => out.problem(index, Problem::OtherSender, who),
                     false => out.problem(index, Problem::OtherSender, format_args!("{who} has the same subject name")),
                 }
             }
@@ -235,8 +283,9 @@ impl Intake {
         if is_named {
             return;
         }
-        let open =
-            self.ports.iter().enumerate().filter(|(_, port)| port.subject.is_none() && port.protocol.name == protocol);
+        let open = self.ports.iter().enumerate().filter(|(_, port)| {
+            port.subject.is_none() && port.protocol.name == protocol && port.allows(sender.address)
+        });
         let preference = |port: &Port| match &port.claim {
             Some(claim) if claim.is_held_by(sender) => Some(0),
             None => Some(1),

@@ -1,5 +1,6 @@
 //! Plain OSC: one address a curve, or pairs of a name and a value.
 
+mod eyes;
 pub(crate) mod wire;
 
 use arrayvec::ArrayString;
@@ -7,10 +8,11 @@ use rosc::{OscMessage, OscType};
 use serde::Deserialize;
 
 use super::assembler::Assembler;
+use super::face::Halves;
 use super::{Decoder, Encoder, Identity, InputProtocol, OutputProtocol, Problem, Refusal, Sink, stranger, usable};
-use crate::curve::{CurveId, CurveMask, NameError, NameQuota};
+use crate::curve::{CurveId, CurveMask, NameError, NameQuota, builtin};
 use crate::frame::{Frame, Pose};
-use crate::settings::SettingError;
+use crate::settings::{SettingError, within};
 use crate::time::Timestamp;
 use wire::{Argument, Writer};
 
@@ -20,13 +22,16 @@ pub(super) const INPUT: InputProtocol = InputProtocol {
     name: "osc",
     has_subjects: false,
     identify: |datagram| {
-        let is_plain_osc = wire::is_osc(datagram) && !super::vmc::is_vmc(datagram);
+        let is_plain_osc =
+            wire::is_osc(datagram) && !super::vmc::is_vmc(datagram) && !super::face_cap::is_face_cap(datagram);
         if is_plain_osc { Ok(Identity::default()) } else { Err(stranger(datagram)) }
     },
     build: |table, context| {
+        let mut table = table.clone();
+        let open_lid = within("open_lid", table.optional("open_lid")?.unwrap_or(0.75), 0.01..=1.0)?;
         table.finish()?;
-        let quota = NameQuota::new(context.names);
-        Ok(Box::new(CurveDecoder { quota, assembler: Assembler::default(), frame: Frame::default() }))
+        let (quota, (assembler, halves, has_eye_messages, frame)) = (NameQuota::new(context.names), Default::default());
+        Ok(Box::new(CurveDecoder { quota, open_lid, assembler, halves, has_eye_messages, frame }))
     },
 };
 
@@ -50,7 +55,10 @@ pub(super) fn named_value(
 
 struct CurveDecoder {
     quota: NameQuota,
+    open_lid: f64,
     assembler: Assembler,
+    halves: Halves,
+    has_eye_messages: bool,
     /// Values stay until replaced, because many senders send only what changed.
     frame: Frame,
 }
@@ -60,10 +68,17 @@ impl CurveDecoder {
         fn pair(pair: &[OscType]) -> Option<(&str, f64)> {
             if let [OscType::String(name), value] = pair { Some((name, wire::number(value)?)) } else { None }
         }
-        if let [argument] = &message.args[..]
-            && let Some(value) = wire::number(argument)
-        {
-            return self.curve(message.addr.rsplit('/').next().unwrap_or_default(), value, now, sink);
+        let name = message.addr.rsplit('/').next().unwrap_or_default();
+        let numbers: Vec<f64> = message.args.iter().map(wire::number).collect::<Option<_>>().unwrap_or_default();
+        match (&eyes::curves(name, &numbers, self.open_lid)[..], &numbers[..]) {
+            ([], &[value]) => return self.curve(name, value, now, sink),
+            ([], _) => {}
+            (curves, _) => {
+                self.has_eye_messages = true;
+                return curves.iter().fold(false, |any, &(id, value)| {
+                    self.curve(builtin::NAMES[id.index()], value + 0.0, now, sink) | any
+                });
+            }
         }
         if message.args.is_empty() || message.args.chunks(2).any(|chunk| pair(chunk).is_none()) {
             let detail = format_args!("one number, or names and numbers in pairs, are expected at `{}`", message.addr);
@@ -80,6 +95,7 @@ impl CurveDecoder {
             self.flush(now, sink);
         }
         self.assembler.add(id.index(), now);
+        self.halves.note(name, value);
         self.frame.curves.set(id, value);
         true
     }
@@ -104,13 +120,17 @@ impl Decoder for CurveDecoder {
 
     fn flush(&mut self, now: Timestamp, sink: &mut dyn Sink) {
         if self.assembler.finish() {
+            self.halves.join(&mut self.frame.curves);
+            if self.has_eye_messages {
+                builtin::derive_gaze_shapes(&mut self.frame.curves);
+            }
             (self.frame.time, self.frame.tracking) = (now, true);
             sink.frame(&mut self.frame);
         }
     }
 
     fn reset(&mut self) {
-        self.assembler = Assembler::default();
+        (self.assembler, self.halves, self.has_eye_messages) = Default::default();
         self.frame.curves.clear();
     }
 }
