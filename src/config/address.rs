@@ -41,6 +41,17 @@ impl Endpoint {
         Self { text: "127.0.0.1:0".into(), span: table.locate(SettingError::new(key, "")).span }
     }
 
+    /// Reads a host that may come without a port, which is then 0.
+    pub fn host(table: &mut Table<'_>, key: &'static str) -> Result<Option<Self>, SettingError> {
+        let Some(written) = table.optional::<String>(key)? else { return Ok(None) };
+        let text = match written.trim() {
+            host if let Ok(ip) = host.parse::<IpAddr>() => SocketAddr::new(ip, 0).to_string(),
+            host if host.contains(':') => return Self::read(table, key, Ipv4Addr::LOCALHOST),
+            host => format!("{host}:0"),
+        };
+        Ok(Some(Self { text, span: table.locate(SettingError::new(key, "")).span }))
+    }
+
     pub fn error(&self, message: String) -> SettingError {
         let mut error = SettingError::new("", message);
         error.span = self.span.clone();
@@ -80,6 +91,8 @@ pub(crate) fn destination(written: &str) -> Result<SocketAddr, String> {
 /// A config's endpoints, looked up.
 pub(crate) struct Addresses {
     pub inputs: Vec<SocketAddr>,
+    /// For each input.
+    pub phones: Vec<Option<SocketAddr>>,
     pub outputs: Vec<SocketAddr>,
     pub control_osc: Option<SocketAddr>,
     pub control_http: Option<SocketAddr>,
@@ -98,6 +111,11 @@ impl Config {
         };
         let addresses = Addresses {
             inputs: self.inputs.iter().map(listen).collect::<Result<_, _>>()?,
+            phones: self
+                .inputs
+                .iter()
+                .map(|input| input.phone.as_ref().map(Endpoint::look_up).transpose())
+                .collect::<Result<_, _>>()?,
             outputs: self.outputs.iter().map(|output| output.to.look_up()).collect::<Result<_, _>>()?,
             control_osc: self.control.osc.as_ref().map(Endpoint::look_up).transpose()?,
             control_http: self.control.http.as_ref().map(Endpoint::look_up).transpose()?,

@@ -1,7 +1,7 @@
 //! The `[[input]]` and `[[output]]` sections.
 
 use std::hash::Hash;
-use std::net::Ipv4Addr;
+use std::net::{IpAddr, Ipv4Addr};
 
 use super::address::Endpoint;
 use super::{Loader, check_name, find};
@@ -18,6 +18,10 @@ pub(crate) struct Input {
     /// Only a live bridge needs it, so its absence is an error for later.
     pub listen: Result<Endpoint, SettingError>,
     pub subject: Option<String>,
+    /// The tracker to ask, for protocols that must be asked.
+    pub phone: Option<Endpoint>,
+    /// The only hosts that may send. Empty allows all.
+    pub allow: Vec<IpAddr>,
     pub decoder: Box<dyn Decoder>,
     /// The take that stands in for a tracker.
     pub file: Option<FileInput>,
@@ -77,7 +81,19 @@ impl Loader<'_> {
         }
         let plan = InputPlan { name: name.clone(), mirror: table.optional("mirror")?.unwrap_or(false) };
         let avatar = table.has("avatar").then(|| self.avatar(table)).transpose()?;
+        let (phone, allow) = (Endpoint::host(table, "phone")?, table.optional("allow")?.unwrap_or_default());
         let mut decoder = (protocol.build)(table, &InputContext { names: &self.names })?;
+        if phone.is_some() && decoder.handshakes(0).is_empty() {
+            return Err(SettingError::new("phone", format!("{} is not asked to send", protocol.name))
+                .with_help("type this PC's address into the tracker instead; `allow` limits who is heard"));
+        }
+        let answered_port = format!(":{}", protocol::ifacialmocap::PORT);
+        if let (Some(_), Ok(listen), "ifacialmocap") = (&phone, &listen, protocol.name)
+            && !listen.text.ends_with(&answered_port)
+        {
+            let warning = listen.error("iFacialMocap answers only to its own port".into());
+            self.warnings.push(warning.with_help(format!("listen on 0.0.0.0{answered_port}")));
+        }
         if let Some(avatar) = avatar {
             *decoder.sender_skeleton().ok_or_else(|| {
                 SettingError::new("avatar", "an input's `avatar` is only for vmc with space = \"raw\"")
@@ -85,7 +101,10 @@ impl Loader<'_> {
             })? = Some(avatar.skeleton.clone());
         }
         let section = fingerprint((table.fingerprint(), file.as_ref().map(|file| file.fingerprint)));
-        Ok((Input { name, protocol, listen, subject, decoder, file, fingerprint: section, section }, plan))
+        Ok((
+            Input { name, protocol, listen, subject, phone, allow, decoder, file, fingerprint: section, section },
+            plan,
+        ))
     }
 
     fn file(&mut self, table: &mut Table<'_>, subject: Option<&str>) -> Result<Option<FileInput>, SettingError> {

@@ -27,7 +27,7 @@ problems! {
     WrongProtocol "wrong-protocol" "a datagram is of the wrong protocol; check the port and the input's `protocol`",
     MetaHumanAnimator "metahuman-animator" "the phone is in MetaHuman Animator mode; in Live Link Face's settings, switch the capture mode to Live Link (ARKit)",
     Malformed "malformed" "a message is malformed",
-    DecimalComma "decimal-comma" "decimal commas make a list of numbers ambiguous; set the sending device's region to one that writes 0.5"
+    DecimalComma "decimal-comma" "decimal commas make a list of numbers ambiguous; set the sending device's region to one that writes 0.5",
     TooDeep "too-deep" "OSC bundles or arrays are nested too deep",
     NotFinite "not-finite" "a value is not finite, so the previous one is kept",
     OutOfRange "out-of-range" "a value is beyond a million, so the previous one is kept",
@@ -39,7 +39,7 @@ problems! {
     Restart "restart" "the sender's clock went back, as after a restart; following it",
     ZeroRate "zero-rate" "the frame rate is zero or the timecode impossible; arrival times are used instead",
     OtherSender "other-sender" "another sender is ignored while the first is active; give each one an [[input]] of its own",
-    NotAllowed "not-allowed" "a sender that is not in the input's `allow` is ignored"
+    NotAllowed "not-allowed" "a sender that is not in the input's `allow` is ignored",
     OtherSubject "other-subject" "no input takes this subject; compare `subject` with the name in the app",
     Overflow "overflow" "frames arrived faster than they were evaluated; old ones are dropped",
     Socket "socket-error" "the socket reported an error, and goes on listening",

@@ -9,7 +9,7 @@ use super::receiver::{Line, Receiver};
 use super::ring::{self, Doorbell, FrameSender};
 use super::stats::InputStats;
 use super::{BusyPort, Clock, Recorder};
-use crate::config::Input;
+use crate::config::{Addresses, Input};
 use crate::protocol::intake::Port;
 use crate::settings::SettingError;
 
@@ -37,6 +37,7 @@ struct Running {
 #[derive(Default)]
 pub(super) struct Bound {
     keys: Vec<Key>,
+    phones: Vec<Option<SocketAddr>>,
     fresh: HashMap<Key, Option<Receiver>>,
 }
 
@@ -46,11 +47,15 @@ impl Inputs {
     }
 
     /// Follow it with `switch`, or else drop its result and call `restore`.
-    pub fn bind(&mut self, inputs: &[Input], addresses: &[SocketAddr], busy: BusyPort) -> Result<Bound, SettingError> {
+    pub fn bind(&mut self, inputs: &[Input], addresses: &Addresses, busy: BusyPort) -> Result<Bound, SettingError> {
         let key = |(input, &address): (&Input, &SocketAddr)| {
             (address, (address.port() == 0 && input.subject.is_none()).then(|| input.name.clone()))
         };
-        let mut bound = Bound { keys: inputs.iter().zip(addresses).map(key).collect(), ..Bound::default() };
+        let mut bound = Bound {
+            keys: inputs.iter().zip(&addresses.inputs).map(key).collect(),
+            phones: addresses.phones.clone(),
+            ..Bound::default()
+        };
         for (input, key) in inputs.iter().zip(&bound.keys) {
             if self.sockets.get(key).is_some_and(Receiver::is_open) || bound.fresh.contains_key(key) {
                 continue;
@@ -95,7 +100,7 @@ impl Inputs {
         let mut free_bells = (0..).filter(|bell| !taken.contains(bell));
         let mut lines: HashMap<&Key, Vec<Line>> = HashMap::new();
         let mut feeds = Vec::new();
-        for (input, key) in inputs.into_iter().zip(&bound.keys) {
+        for ((input, key), phone) in inputs.into_iter().zip(&bound.keys).zip(bound.phones) {
             let (fingerprint, listen) = (input.fingerprint, self.sockets.get(key).map(|socket| socket.address));
             let is_on_same_socket = |old: &&Running| {
                 self.sockets.get(key).is_some_and(|socket| socket.serves(&old.stats))
@@ -113,7 +118,9 @@ impl Inputs {
             };
             let (sender, ring) = ends.unzip();
             lines.entry(key).or_default().push(Line {
-                port: Port::new(input.protocol, input.subject, input.decoder),
+                port: Port::new(input.protocol, input.subject, input.decoder)
+                    .only_from(input.allow)
+                    .calling(phone, listen.map_or(0, |listen| listen.port())),
                 is_unchanged: namesake.is_some_and(|old| old.fingerprint == fingerprint),
                 ring: sender,
                 stats: stats.clone(),

@@ -118,7 +118,7 @@ impl Runtime {
         let mut sockets = Rollback(lock(&self.sockets));
         let mut stage = output::OutputStage::new(engine.performers().len(), sockets.0.events.clone());
         let routes = stage.open(outputs, &addresses.outputs, &engine, &sockets.0.outputs)?;
-        let bound = sockets.0.inputs.bind(&inputs, &addresses.inputs, busy)?;
+        let bound = sockets.0.inputs.bind(&inputs, addresses, busy)?;
         Ok(Change { handle: &self.handle, inputs, engine, stage, routes, bound, sockets })
     }
 

@@ -25,13 +25,17 @@ const BUFFER_BYTES: usize = 1 << 16;
 /// Keeps a socket that fails without end from taking a core.
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(10);
 
+const HANDSHAKE_INTERVAL: Duration = Duration::from_secs(1);
+
 /// One input socket and the task that reads it.
 pub(super) struct Receiver {
     /// With the real port.
     pub address: SocketAddr,
-    /// Until the task takes it.
-    socket: Option<UdpSocket>,
+    /// None while it is closed.
+    socket: Option<Arc<UdpSocket>>,
     task: Option<JoinHandle<()>>,
+    /// Sends the handshakes, where there are any.
+    caller: Option<JoinHandle<()>>,
     /// Only a reload competes with the task for it, and only to move ports.
     station: Arc<Mutex<Station>>,
 }
@@ -54,19 +58,19 @@ pub(super) struct Line {
 
 impl Receiver {
     pub fn bind(address: SocketAddr, tasks: &Handle) -> Result<Self, String> {
-        let mut receiver = Self { address, socket: None, task: None, station: Arc::default() };
+        let mut receiver = Self { address, socket: None, task: None, caller: None, station: Arc::default() };
         receiver.reopen(tasks).map(|()| receiver)
     }
 
     pub fn reopen(&mut self, tasks: &Handle) -> Result<(), String> {
         let (_inside, explain) = (tasks.enter(), |error| socket::explain(self.address, &error));
         let socket = UdpSocket::from_std(socket::listen(self.address)?).map_err(explain)?;
-        (self.address, self.socket) = (socket.local_addr().map_err(explain)?, Some(socket));
+        (self.address, self.socket) = (socket.local_addr().map_err(explain)?, Some(socket.into()));
         Ok(())
     }
 
     pub fn is_open(&self) -> bool {
-        self.socket.is_some() || self.task.is_some()
+        self.socket.is_some()
     }
 
     pub fn serves(&self, input: &Arc<InputStats>) -> bool {
@@ -91,22 +95,45 @@ impl Receiver {
 
     /// Does nothing if it is reading already.
     pub fn start(&mut self, tasks: &Handle, doorbell: &Arc<Doorbell>, clock: Clock) {
-        if let Some(socket) = self.socket.take() {
-            self.task = Some(tasks.spawn(receive(socket, self.station.clone(), doorbell.clone(), clock)));
+        let Some(socket) = &self.socket else { return };
+        self.task
+            .get_or_insert_with(|| tasks.spawn(receive(socket.clone(), self.station.clone(), doorbell.clone(), clock)));
+        if lock(&self.station).intake.has_handshakes() {
+            self.caller.get_or_insert_with(|| tasks.spawn(call(socket.clone(), self.station.clone(), clock)));
         }
     }
 
     /// Returns once the port is free.
     pub fn close(&mut self) {
-        if let Some(task) = self.task.take() {
+        for task in [self.task.take(), self.caller.take()].into_iter().flatten() {
             task.abort();
             wait_for(|| task.is_finished().then_some(()));
         }
+        self.socket = None;
+    }
+}
+
+async fn call(socket: Arc<UdpSocket>, station: Arc<Mutex<Station>>, clock: Clock) {
+    let is_ipv6 = socket.local_addr().is_ok_and(|address| address.is_ipv6());
+    while socket.writable().await.is_ok() {
+        {
+            let Station { intake, feeds } = &mut *lock(&station);
+            for (port, request, to) in intake.handshakes(clock.now()) {
+                let to = match to {
+                    SocketAddr::V4(to) if is_ipv6 => (to.ip().to_ipv6_mapped(), to.port()).into(),
+                    to => to,
+                };
+                if let Err(error) = socket.try_send_to(request, to) {
+                    feeds.problem(port, Problem::Socket, format_args!("cannot call the phone at {to}: {error}"));
+                }
+            }
+        }
+        tokio::time::sleep(HANDSHAKE_INTERVAL).await;
     }
 }
 
 /// tokio's budget makes this yield after a bounded run of datagrams, so a flood starves no other socket.
-async fn receive(socket: UdpSocket, station: Arc<Mutex<Station>>, doorbell: Arc<Doorbell>, clock: Clock) {
+async fn receive(socket: Arc<UdpSocket>, station: Arc<Mutex<Station>>, doorbell: Arc<Doorbell>, clock: Clock) {
     let mut buffer = vec![0; BUFFER_BYTES];
     loop {
         let deadline = lock(&station).intake.deadline();
@@ -193,7 +220,7 @@ mod tests {
         let port = Port::new(input.protocol, None, input.decoder);
         let clock = Clock(std::time::Instant::now());
         receiver.connect(vec![Line { port, is_unchanged: false, ring, stats: stats.clone() }], &Recorder::new(clock));
-        let socket = socket2::SockRef::from(receiver.socket.as_ref().unwrap());
+        let socket = socket2::SockRef::from(receiver.socket.as_deref().unwrap());
         socket.connect(&peer_address.into()).unwrap();
         socket.send(b"to nobody").unwrap();
         let peer = UdpSocket::bind(peer_address).unwrap();

@@ -1,16 +1,14 @@
 //! Shares one socket's datagrams out among its inputs, so that no input ever mixes two senders.
 
-mod calling;
 mod order;
 
 use std::fmt;
 use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
-use super::{Decoder, Identity, InputProtocol, Problem, Refusal, Sink};
+use super::{Decoder, Handshake, Identity, InputProtocol, Problem, Refusal, Sink};
 use crate::frame::Frame;
 use crate::time::Timestamp;
-use calling::Calling;
 use order::{Order, Verdict};
 
 /// How long a sender keeps its input without sending. It outlasts a Wi-Fi stall.
@@ -24,8 +22,6 @@ pub(crate) trait Listener {
     fn datagram(&mut self, _port: usize, _datagram: &[u8], _sender: SocketAddr, _now: Timestamp) {}
     fn lost(&mut self, _port: usize, _frames: u64) {}
     fn new_sender(&mut self, _port: usize, _address: SocketAddr, _subject: &str) {}
-    /// A handshake, to go out from the socket.
-    fn send(&mut self, _port: usize, _datagram: &[u8], _to: SocketAddr) {}
 }
 
 /// One input's end of a socket.
@@ -39,7 +35,8 @@ pub(crate) struct Port {
     claim: Option<Claim>,
     /// Empty allows every host.
     allowed: Vec<IpAddr>,
-    calling: Option<Calling>,
+    /// Each with where it goes.
+    handshakes: Vec<(SocketAddr, Handshake)>,
 }
 
 #[derive(Default)]
@@ -101,7 +98,7 @@ impl Port {
             stream: Stream::default(),
             claim: None,
             allowed: Vec::new(),
-            calling: None,
+            handshakes: Vec::new(),
         }
     }
 
@@ -109,9 +106,13 @@ impl Port {
         Self { allowed, ..self }
     }
 
-    /// Keeps asking the phone to send to `own_port`.
+    /// Will ask the phone to send to `own_port`. A phone's port of 0 stands for the protocol's usual one.
     pub fn calling(self, phone: Option<SocketAddr>, own_port: u16) -> Self {
-        Self { calling: phone.map(|phone| Calling::new(phone, self.decoder.handshakes(own_port))), ..self }
+        let Some(phone) = phone else { return self };
+        let addressed = |handshake: Handshake| {
+            (SocketAddr::new(phone.ip(), if phone.port() == 0 { handshake.port } else { phone.port() }), handshake)
+        };
+        Self { handshakes: self.decoder.handshakes(own_port).into_iter().map(addressed).collect(), ..self }
     }
 
     fn allows(&self, address: SocketAddr) -> bool {
@@ -235,22 +236,26 @@ impl Intake {
         }
     }
 
+    pub fn has_handshakes(&self) -> bool {
+        self.ports.iter().any(|port| !port.handshakes.is_empty())
+    }
+
+    /// What to send now, each with its port. Asked every second, it brings back a phone that slept.
+    pub fn handshakes(&self, now: Timestamp) -> impl Iterator<Item = (usize, &[u8], SocketAddr)> {
+        self.ports.iter().enumerate().flat_map(move |(index, port)| {
+            let due = port.handshakes.iter().filter(move |(_, handshake)| handshake.is_keep_alive || port.is_free(now));
+            due.map(move |(to, handshake)| (index, &*handshake.request, *to))
+        })
+    }
+
     /// When `poll` is next due.
     pub fn deadline(&self) -> Timestamp {
-        self.ports
-            .iter()
-            .map(|port| port.calling.as_ref().map_or(port.deadline, |calling| calling.due.min(port.deadline)))
-            .min()
-            .unwrap_or(Timestamp::NEVER)
+        self.ports.iter().map(|port| port.deadline).min().unwrap_or(Timestamp::NEVER)
     }
 
     /// Ends the frames whose pause is over. They are stamped with their deadline, so a replay makes the same ones.
     pub fn poll(&mut self, now: Timestamp, out: &mut dyn Listener) {
         for (index, port) in self.ports.iter_mut().enumerate() {
-            let is_heard = port.calling.is_some() && !port.is_free(now);
-            if let Some(calling) = &mut port.calling {
-                calling.poll(now, is_heard, |request, to| out.send(index, request, to));
-            }
             if port.deadline <= now && port.deadline != Timestamp::NEVER {
                 port.decoder.flush(port.deadline, &mut Gate { index, stream: &mut port.stream, out });
                 port.deadline = port.decoder.deadline();
