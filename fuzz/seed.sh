@@ -1,0 +1,80 @@
+#!/usr/bin/env bash
+# Fills corpus/TARGET/KIND from the tests, the docs' examples and the folder FACEWIRE_TEST_DATA.
+set -euo pipefail
+data=$(realpath -e "${FACEWIRE_TEST_DATA:?name the folder of captures and avatars}")
+cd "$(dirname "$0")"
+count=0
+
+byte() { printf '%b' "\\x$(printf %02x "$1")"; }
+
+# seed FOLDER FIRST_BYTE < content
+seed() {
+    mkdir -p "corpus/$1"
+    { byte "$2"; cat; } >"corpus/$1/seed-$((++count))"
+}
+
+# datagram FILE [SKIP LENGTH]: one datagram, 17 ms after the last.
+datagram() {
+    local length=${3:-$(wc -c <"$1")}
+    byte 13; byte $((length % 256)); byte $((length / 256))
+    dd if="$1" bs=1 skip="${2:-0}" count="$length" status=none
+}
+
+osc() {
+    local message
+    for message; do
+        byte 3; byte "$(printf '%b' "$message" | wc -c)"; byte 0; printf '%b' "$message"
+    done
+}
+
+# protocol NAME FIRST_BYTE < datagrams: seeds `auto` too.
+protocol() {
+    seed "datagrams/$1" "$2"
+    tail -c +2 "corpus/datagrams/$1/seed-$count" | seed datagrams/auto 8
+}
+
+shopt -s lastpipe
+captures=$data/captures
+half='\x3f\x00\x00\x00' zero='\x00\x00\x00\x00'
+for at in 4 328 652; do datagram "$captures/live-link-face/wire-180-packets.bin" $at 320; done | protocol live-link-face 0
+osc "/jawOpen$zero,f\x00\x00$half" "/a\x00\x00,sf\x00abc\x00$half" "/LeftRightVec\x00\x00\x00,ffffff\x00$half$half$half$half$half$half" \
+    "#bundle\x00$zero$zero\x00\x00\x00\x10/EyeLid\x00,f\x00\x00$half" | protocol osc 1
+osc "/VMC/Ext/Bone/Pos\x00\x00\x00,sfffffff\x00\x00\x00Hips$zero$zero$half$zero$zero$zero$half$half" \
+    "/VMC/Ext/Root/Pos\x00\x00\x00,sfffffff\x00\x00\x00root$zero$zero$half$zero$zero$zero$half$half" \
+    "/VMC/Ext/Blend/Val\x00\x00,sf\x00Joy\x00$half" "/VMC/Ext/Blend/Apply$zero,\x00\x00\x00" \
+    "/VMC/Ext/OK\x00,iiii\x00\x00\x00$half$half$half$half" "/VMC/Ext/T\x00\x00,f\x00\x00$half" | protocol vmc 2
+osc "/W\x00\x00,if\x00$zero$half" "/HT\x00,fff$zero$half$half$half" "/HRQ$zero,ffff\x00\x00\x00$half$half$half$half" \
+    "/HR\x00,fff$zero$half$half$half" "/ELR$zero,ff\x00$half$half" | protocol face-cap 3
+datagram "$captures/vtube-studio/iphone-frame.json" | protocol vtube-studio 4
+for file in skeleton frame; do datagram "$captures/mocopi/$file.bin"; done | protocol mocopi 5
+for at in 0 1785; do datagram "$captures/openseeface/moved-photo-80-packets.bin" $at 1785; done | protocol openseeface 6
+for file in "$captures"/ifacialmocap/*; do datagram "$file" | protocol ifacialmocap 7; done
+
+for file in ../config/*.toml; do sed 's/#.*//' "$file" | seed files/config 0; done
+for file in ../docs/*.md; do
+    # shellcheck disable=SC2016
+    sed -n '/^```toml/,/^```$/{/```/d;s/#.*//;/[/\\]/d;p}' "$file" | seed files/config 0
+    {
+        printf '[[input]]\nprotocol = "auto"\nlisten = "127.0.0.1:0"\n[[performer]]\n'
+        tail -c +2 "corpus/files/config/seed-$count"
+    } | seed files/config 0
+done
+for formula in 'max(eyeBlinkLeft, jawOpen) * 2 - 1 / headYaw' 'clamp(sin(time) ^ 2, -0.5, 1e3)'; do
+    printf %s "$formula" | seed files/formula 1
+done
+for cue in 'push = "nod"\nweight = 0.8\nfade_in = 0.1' 'pop = true' 'toggle = "nod"' 'curve = "jawOpen"\nvalue = 1' \
+    'bone = "head"\nrotation = [10, 0, 0]\nposition = [0, 1, 0]\nalpha = 0.5'; do
+    printf '[[cue]]\nat = 0.01\n%b\n' "$cue" | seed files/cues 2
+done
+find "$data/avatars" -name '*.vrm' -size -64k | while read -r file; do seed files/avatar 3 <"$file"; done
+find "$data/motion" -name '*.vrma' -size -64k | while read -r file; do seed files/clip 4 <"$file"; done
+for file in "$data"/motion/*.bvh; do
+    sed -n '1,/^Frame Time/{s/^Frames:.*/Frames: 2/;p}' "$file" | cat - <(tail -n 2 "$file") | seed files/clip 4
+done
+for file in ../tests/takes/* ../tests/fixtures/*.mcap; do seed files/take 5 <"$file"; done
+for file in "$captures"/live-link-face/*.csv; do head -n 4 "$file" | seed files/take 5; done
+printf 'time,jawOpen\n0,0\n0.1,1\n' | seed files/take 5
+for time in 0 1; do
+    printf '{"performer":"main","frame":%s,"time":%s,"tracking":true,"curves":{"jawOpen":0.5},' $time $time
+    printf '"expressions":{},"bones":{"hips":{"rotation":[0,0,0,1],"position":[0,1,0]}}}\n'
+done | seed files/take 5
