@@ -9,6 +9,7 @@ pub mod cli;
 mod config;
 mod control;
 mod curve;
+mod dice;
 mod engine;
 mod frame;
 mod node;

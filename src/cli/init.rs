@@ -1,7 +1,7 @@
 //! `facewire init`.
 
 use std::io::{ErrorKind, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Failure, Outcome, console};
 use crate::config::presets;
@@ -26,16 +26,7 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> Outcome {
     let path = if arguments.user { presets::saved_config() } else { Some(arguments.output.clone()) };
     let path = path.ok_or_else(|| Failure::Run("you have no home folder; set FACEWIRE_CONFIG_DIR".into()))?;
     let file = path.display().to_string();
-    let write = || {
-        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-        std::fs::File::create_new(&path)?.write_all(text.as_bytes())
-    };
-    write().map_err(|error| match error.kind() {
-        ErrorKind::AlreadyExists => {
-            Failure::Run(format!("{file} already exists, and is left alone; name another with -o"))
-        }
-        _ => Failure::Run(format!("cannot write {file}: {error}")),
-    })?;
+    write_new(&path, text)?;
     if json {
         console::print_json(&serde_json::json!({ "file": file }));
     } else {
@@ -43,4 +34,19 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> Outcome {
         console::print(Printable(&format!("Wrote {file}. Edit it, then run: {command}")));
     }
     Ok(())
+}
+
+/// Never replaces a file.
+pub(super) fn write_new(path: &Path, text: &str) -> Outcome {
+    let file = path.display();
+    let write = || {
+        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+        std::fs::File::create_new(path)?.write_all(text.as_bytes())
+    };
+    write().map_err(|error| match error.kind() {
+        ErrorKind::AlreadyExists => {
+            Failure::Run(format!("{file} already exists, and is left alone; name another with -o"))
+        }
+        _ => Failure::Run(format!("cannot write {file}: {error}")),
+    })
 }

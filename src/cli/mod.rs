@@ -16,6 +16,7 @@ mod replay;
 mod run;
 mod session;
 mod trim;
+mod tune;
 mod url;
 mod watch;
 
@@ -72,6 +73,8 @@ enum Command {
     Render(render::Arguments),
     /// Compare two rendered files, and name the first and the worst difference
     Compare(compare::Arguments),
+    /// Measure your tracker's noise in a take, and find smoothing for it
+    Tune(tune::Arguments),
 }
 
 /// Why a command did not succeed.
@@ -131,6 +134,7 @@ pub fn main(registry: Registry) -> ExitCode {
         Some(Command::Inspect(arguments)) => inspect::run(&arguments, json),
         Some(Command::Render(arguments)) => render::run(&arguments, &registry, json),
         Some(Command::Compare(arguments)) => compare::run(&arguments, json),
+        Some(Command::Tune(arguments)) => tune::run(&arguments, &registry, json),
     };
     let (message, status) = match outcome {
         Ok(()) => return ExitCode::SUCCESS,

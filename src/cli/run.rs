@@ -123,6 +123,7 @@ pub(super) fn describe_inputs(bridge: &Bridge) {
         let host = if host.is_unspecified() { "this PC's address".into() } else { host.to_string() };
         let place = match input.protocol {
             "live-link-face" => "In Live Link Face on the phone, add the target".into(),
+            "auto" => "In Live Link Face or another app on the phone, send to".into(),
             protocol => format!("Point a tracker that sends {protocol} at"),
         };
         console::note(format_args!("{place} {host}, port {} (input `{}`)", listen.port(), input.name));

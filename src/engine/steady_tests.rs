@@ -46,7 +46,7 @@ fn a_lost_input_eases_to_the_next_or_to_idle_and_back() {
 
 #[test]
 fn a_lost_face_hands_the_head_to_the_body_without_a_jump() {
-    let rig = with_a_gap("", &[("headYaw", 0.5)], |rig, time| {
+    let rig = with_a_gap("", &[("headYaw", 0.4)], |rig, time| {
         let mut frame = rig.frame(time, &[]);
         frame.body.set(HumanBone::Head, Quat::from_rotation_y(0.5));
         frame

@@ -6,6 +6,7 @@ mod output;
 mod renderer;
 mod resample;
 mod routing;
+pub(crate) mod tune;
 
 pub use compare::{CompareError, Comparison, Difference, compare};
 pub(crate) use output::{Destination, write_json_line};

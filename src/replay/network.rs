@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::Packet;
+use crate::dice::Dice;
 
 /// A datagram that waits to be overtaken goes on after this long, if its sender has nothing more.
 const MAX_OVERTAKING: Duration = Duration::from_millis(250);
@@ -42,7 +43,7 @@ pub(crate) struct Network<S> {
     /// When the last packet of the source was due. None that follows goes out earlier.
     pub reached: Duration,
     faults: Faults,
-    random: u64,
+    random: Dice,
     latest: Duration,
     /// Those that wait to be overtaken, oldest first.
     waiting: VecDeque<Packet>,
@@ -52,21 +53,13 @@ pub(crate) struct Network<S> {
 impl<S> Network<S> {
     pub fn new(source: S, faults: Faults) -> Self {
         let (waiting, ready, latest, reached) = Default::default();
-        Self { source, dropped: 0, reordered: 0, reached, faults, random: faults.seed, latest, waiting, ready }
-    }
-
-    /// SplitMix64, from 0 to below 1. It is written out so that a seed means the same in every release.
-    fn draw(&mut self) -> f64 {
-        self.random = self.random.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.random ^ (self.random >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ (mixed >> 31)) >> 11) as f64 / (1u64 << 53) as f64
+        Self { source, dropped: 0, reordered: 0, reached, faults, random: Dice(faults.seed), latest, waiting, ready }
     }
 
     fn carry(&mut self, mut packet: Packet) {
         self.reached = packet.due;
         // Always three, so that turning on one fault leaves the others as they were.
-        let [loss, jitter, reorder] = [self.draw(), self.draw(), self.draw()];
+        let [loss, jitter, reorder] = [(); 3].map(|()| self.random.unit());
         if loss < self.faults.loss {
             self.dropped += 1;
         }
@@ -132,7 +125,7 @@ mod tests {
 
     #[test]
     fn the_generator_gives_the_first_value_of_splitmix64() {
-        let draw = Network::new((), Faults::default()).draw();
+        let draw = Network::new((), Faults::default()).random.unit();
         assert_eq!((draw * (1u64 << 53) as f64) as u64, 0xe220_a839_7b1d_cdaf >> 11);
     }
 

@@ -163,7 +163,7 @@ fn bad_usage_exits_with_2_and_names_the_cause() {
 #[test]
 fn a_busy_port_is_only_a_warning_for_the_built_in_config() {
     // A port that cannot be taken here is busy already.
-    let _holders = ["127.0.0.1:11112", "127.0.0.1:39540"].map(Tap::at);
+    let _holders = ["127.0.0.1:11112", "127.0.0.1:39540", "127.0.0.1:11573"].map(Tap::at);
     let tap = Tap::new();
     let bridge =
         Running::in_folder(Folder::new(), &["run", "--defaults", "--out", &format!("vmc://{}", tap.address())]);

@@ -21,6 +21,7 @@ mod reload;
 mod render;
 mod replay;
 mod routing;
+mod smoothing;
 mod support;
 mod take_formats;
 mod three_vrm;

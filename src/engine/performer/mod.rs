@@ -152,7 +152,7 @@ impl Performer {
         self.plan.posing.stack.events.drain(..)
     }
 
-    pub(super) fn inputs(&self) -> &[InputId] {
+    pub fn inputs(&self) -> &[InputId] {
         &self.plan.merge.inputs
     }
 
