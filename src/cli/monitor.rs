@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::io::ErrorKind;
-use std::net::SocketAddr;
+use std::net::{SocketAddr, UdpSocket};
 use std::time::{Duration, Instant};
 
 use serde_json::json;
@@ -14,9 +14,9 @@ use crate::config::{Config, Source};
 use crate::curve::CurveNames;
 use crate::frame::Frame;
 use crate::node::Registry;
-use crate::protocol::Problem;
 use crate::protocol::intake::{Intake, Listener, Port};
 use crate::protocol::json::Object;
+use crate::protocol::{InputProtocol, Problem, auto, openseeface};
 use crate::runtime::{Throttle, socket};
 use crate::text::Printable;
 use crate::time::Timestamp;
@@ -25,6 +25,7 @@ use crate::time::Timestamp;
 const MAX_SENDERS: usize = 16;
 /// For people, a sender gets one line in this time.
 const LINE_INTERVAL: Duration = Duration::from_millis(500);
+const HANDSHAKE_INTERVAL: Duration = Duration::from_secs(1);
 const SHOWN_CURVES: usize = 6;
 
 #[derive(clap::Args)]
@@ -37,28 +38,46 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, json: bool) -> Outcome {
     let stop = arguments.lifetime.watch()?;
-    let count = if arguments.url.settings.contains_key("subject") { 1 } else { MAX_SENDERS };
-    let source = Source::from_text(
-        "command line",
-        &url::edited("", &vec![arguments.url.clone(); count], &[], &Default::default()),
-    );
+    let count =
+        if ["subject", "face"].iter().any(|&key| arguments.url.settings.contains_key(key)) { 1 } else { MAX_SENDERS };
+    let mut urls = vec![arguments.url.clone(); count];
+    for (url, face) in urls.iter_mut().zip(0..).filter(|(url, _)| url.protocol == openseeface::NAME) {
+        url.settings.entry("face").or_insert(toml::Value::Integer(face));
+    }
+    let source = Source::from_text("command line", &url::edited("", &urls, &[], &Default::default()));
     let names = CurveNames::default();
     let config = Config::build(source, &Registry::default(), names.clone())?;
-    let socket = socket::listen(config.addresses()?.inputs[0]).map_err(Failure::Run)?;
+    let addresses = config.addresses()?;
+    let socket = socket::listen(addresses.inputs[0]).map_err(Failure::Run)?;
     socket.set_nonblocking(false)?;
     socket.set_read_timeout(Some(Duration::from_millis(20)))?;
     console::print(format_args!("ready monitor={}", socket.local_addr()?));
 
-    let ports = config.inputs.into_iter().map(|input| Port::new(input.protocol, input.subject, input.decoder));
+    let (own, protocol, mut phone) =
+        (socket.local_addr()?, config.inputs.first().map(|input| input.protocol), addresses.phones[0]);
+    // One port calls the phone for all.
+    let ports = config.inputs.into_iter().map(|input| {
+        Port::new(input.protocol, input.subject, input.decoder).only_from(input.allow).calling(phone.take(), own.port())
+    });
     let (mut intake, started) = (Intake::new(ports.collect()), Instant::now());
     let mut display =
-        Display { json, names, senders: vec![Sender::default(); count], is_read: true, ..Default::default() };
+        Display { json, names, protocol, senders: vec![Sender::default(); count], is_read: true, ..Default::default() };
     let mut buffer = vec![0; 1 << 16];
+    let mut next_call = Timestamp(0);
     while display.is_read && stop.pause(Duration::ZERO) {
+        if display.now >= next_call {
+            next_call = display.now + HANDSHAKE_INTERVAL;
+            call(&socket, &intake, &mut display);
+        }
         let received = socket.recv_from(&mut buffer);
         display.now = started.elapsed().into();
         match received {
-            Ok((length, sender)) => intake.receive(&buffer[..length], sender, display.now, &mut display),
+            Ok((length, sender)) => {
+                let sender = SocketAddr::new(sender.ip().to_canonical(), sender.port());
+                intake.receive(&buffer[..length], sender, display.now, &mut display);
+            }
+            // Windows reports here that a phone which was called is not listening yet.
+            Err(error) if error.kind() == ErrorKind::ConnectionReset => {}
             Err(error)
                 if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted) =>
             {
@@ -72,8 +91,24 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> Outcome {
     Ok(())
 }
 
+fn call(socket: &UdpSocket, intake: &Intake, display: &mut Display) {
+    let is_ipv6 = socket.local_addr().is_ok_and(|address| address.is_ipv6());
+    for (port, request, to) in intake.handshakes(display.now) {
+        let to = match to {
+            SocketAddr::V4(to) if is_ipv6 => (to.ip().to_ipv6_mapped(), to.port()).into(),
+            to => to,
+        };
+        if let Err(error) = socket.send_to(request, to) {
+            display.problem(port, Problem::Socket, format_args!("cannot call the phone at {to}: {error}"));
+        }
+    }
+}
+
 #[derive(Default)]
 struct Display {
+    protocol: Option<&'static InputProtocol>,
+    /// Who sent the datagram that is being decoded, and the port that it went to.
+    latest: Option<(usize, Sender)>,
     json: bool,
     names: CurveNames,
     now: Timestamp,
@@ -88,15 +123,24 @@ struct Display {
 struct Sender {
     address: String,
     subject: String,
+    protocol: &'static str,
     shown_at: Option<Timestamp>,
     frames_since: u32,
 }
 
 impl Display {
+    /// A sender's first frame comes before its claim, so either one introduces it.
+    fn introduce(&mut self, port: usize) {
+        if let Some((_, sender)) = self.latest.take_if(|(latest, _)| *latest == port) {
+            self.senders[port] = sender;
+        }
+    }
+
     fn line(&mut self, port: usize, frame: &Frame) -> Option<String> {
         let sender = &mut self.senders[port];
         sender.frames_since += 1;
         let mut parts = vec![format!("{} {}", sender.address, sender.subject).trim_end().to_owned()];
+        parts.extend(self.protocol.filter(|own| own.name == auto::NAME).map(|_| sender.protocol.into()));
         match sender.shown_at.map(|then| frame.time.since(then)) {
             Some(elapsed) if elapsed < LINE_INTERVAL => return None,
             Some(elapsed) => parts.push(format!("{:.0} fps", f64::from(sender.frames_since) / elapsed.as_secs_f64())),
@@ -118,10 +162,14 @@ impl Display {
 impl Listener for Display {
     fn frame(&mut self, port: usize, frame: &Frame) {
         self.frames += 1;
+        if frame.reconnected {
+            self.introduce(port);
+        }
         if self.json {
             self.is_read = console::print_json(&json!({
                 "time": frame.time.seconds(),
                 "sender": self.senders[port].address,
+                "protocol": self.senders[port].protocol,
                 "subject": self.senders[port].subject,
                 "timecode": frame.timecode.map(|timecode| timecode.to_string()),
                 "tracking": frame.tracking,
@@ -141,7 +189,14 @@ impl Listener for Display {
         }
     }
 
-    fn new_sender(&mut self, port: usize, address: SocketAddr, subject: &str) {
-        self.senders[port] = Sender { address: address.to_string(), subject: subject.into(), ..Sender::default() };
+    fn datagram(&mut self, port: usize, datagram: &[u8], address: SocketAddr, _: Timestamp) {
+        self.latest = self.protocol.map(|own| auto::resolve(own, datagram)).and_then(|protocol| {
+            let subject = String::from_utf8_lossy((protocol.identify)(datagram).ok()?.subject).into();
+            Some((port, Sender { address: address.to_string(), subject, protocol: protocol.name, ..Sender::default() }))
+        });
+    }
+
+    fn new_sender(&mut self, port: usize, _: SocketAddr, _: &str) {
+        self.introduce(port);
     }
 }

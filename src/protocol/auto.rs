@@ -1,10 +1,15 @@
 //! Recognises each sender's protocol, and decodes it with that protocol's defaults.
 
+use std::time::Duration;
+
 use super::{Decoder, Handshake, INPUTS, Identity, InputProtocol, Problem, Refusal, Sink, stranger};
 use crate::settings::Table;
 use crate::time::Timestamp;
 
 pub(crate) const NAME: &str = "auto";
+
+/// How long a sender keeps its protocol without using it.
+const HOLD: Duration = Duration::from_millis(500);
 
 pub(super) const INPUT: InputProtocol = InputProtocol {
     name: NAME,
@@ -18,7 +23,7 @@ pub(super) const INPUT: InputProtocol = InputProtocol {
                 if protocol.name == super::live_link_face::INPUT.name { table.clone() } else { Table::parse("")? };
             decoders.push((protocol.build)(&settings, context)?);
         }
-        Ok(Box::new(AnyDecoder { decoders, last: 0 }))
+        Ok(Box::new(AnyDecoder { decoders, last: 0, heard_at: None }))
     },
 };
 
@@ -29,6 +34,16 @@ fn real_protocols() -> impl Iterator<Item = &'static InputProtocol> {
 /// The protocol that a datagram is of.
 pub(crate) fn detect(datagram: &[u8]) -> Option<&'static InputProtocol> {
     real_protocols().nth(recognise(datagram).ok()?.0)
+}
+
+/// The protocol that an input of `protocol` reads a datagram as.
+pub(crate) fn resolve(protocol: &'static InputProtocol, datagram: &[u8]) -> &'static InputProtocol {
+    if protocol.name == NAME { detect(datagram).unwrap_or(protocol) } else { protocol }
+}
+
+/// Whether an `auto` input reads this protocol.
+pub(crate) fn covers(protocol: &InputProtocol) -> bool {
+    INPUTS.iter().any(|known| known.name == protocol.name)
 }
 
 /// The protocol's place, or the most telling refusal.
@@ -47,16 +62,27 @@ fn recognise(datagram: &[u8]) -> Result<(usize, Identity<'_>), Refusal> {
 struct AnyDecoder {
     decoders: Vec<Box<dyn Decoder>>,
     last: usize,
+    /// When the last decoder had something of use.
+    heard_at: Option<Timestamp>,
 }
 
 impl Decoder for AnyDecoder {
     fn receive(&mut self, datagram: &[u8], now: Timestamp, sink: &mut dyn Sink) -> bool {
         let Ok((place, _)) = recognise(datagram) else { return false };
         if place != self.last {
+            // Frames of two protocols in turn would flicker. Plain OSC gives way, being what others send on the side.
+            let name = |place| real_protocols().nth(place).map_or("", |protocol| protocol.name);
+            let (held, other) = (name(self.last), name(place));
+            if held != super::osc::INPUT.name && self.heard_at.is_some_and(|then| now.since(then) <= HOLD) {
+                sink.problem(Problem::OtherSender, format_args!("{other} from a host that is sending {held}"));
+                return false;
+            }
             self.flush(now, sink);
-            self.last = place;
+            (self.last, self.heard_at) = (place, None);
         }
-        self.decoders[place].receive(datagram, now, sink)
+        let is_useful = self.decoders[place].receive(datagram, now, sink);
+        self.heard_at = is_useful.then_some(now).or(self.heard_at);
+        is_useful
     }
 
     fn deadline(&self) -> Timestamp {
@@ -76,5 +102,6 @@ impl Decoder for AnyDecoder {
 
     fn reset(&mut self) {
         self.decoders.iter_mut().for_each(|decoder| decoder.reset());
+        self.heard_at = None;
     }
 }

@@ -5,8 +5,8 @@ use serde::Deserialize;
 
 use super::osc::named_value;
 use super::{InputContext, Sink, usable};
-use crate::curve::builtin::{HEAD_ANGLES, curve};
-use crate::curve::{CurveId, CurveNames, CurveSet, NameQuota};
+use crate::curve::builtin::{self, HEAD_ANGLES, curve};
+use crate::curve::{CurveId, CurveNames, CurveSet, MAX_VALUE, NameQuota};
 use crate::frame::Frame;
 use crate::settings::{SettingError, Table, within};
 use crate::time::Timestamp;
@@ -99,8 +99,20 @@ impl FaceBuilder {
     /// Returns whether it was of use.
     pub fn named_shape(&mut self, name: &str, value: f64, sink: &mut dyn Sink) -> bool {
         let Some(weight) = usable(value, name, sink).filter(|_| !NOT_SHAPES.contains(&name)) else { return false };
-        self.halves.note(name, weight)
-            || named_value(&mut self.quota, name, value, sink).map(|(id, weight)| self.shape(id, weight)).is_some()
+        if self.halves.note(name, weight) {
+            return true;
+        }
+        let Some((id, weight)) = named_value(&mut self.quota, name, value, sink) else { return false };
+        // A new name's partner must be known before the sides can be swapped. Without room for it, the name stays.
+        if self.swaps_sides
+            && self.names.other_side(id) == id
+            && ["Left", "Right", "_L", "_R"].iter().any(|side| name.ends_with(side))
+            && let Some(partner) = builtin::other_side(name)
+        {
+            let _ = self.quota.declare(&partner);
+        }
+        self.shape(id, weight);
+        true
     }
 
     pub fn shape(&mut self, id: CurveId, weight: f32) {
@@ -136,7 +148,7 @@ impl FaceBuilder {
         [curve!("headX"), curve!("headY"), curve!("headZ")]
             .into_iter()
             .zip(metres)
-            .for_each(|(id, value)| self.frame.curves.set(id, value + 0.0));
+            .for_each(|(id, value)| self.frame.curves.set(id, value.clamp(-MAX_VALUE, MAX_VALUE) + 0.0));
     }
 
     pub fn finish(&mut self, tracking: bool, now: Timestamp, sink: &mut dyn Sink) {

@@ -10,7 +10,7 @@ use super::{Decoder, Identity, InputProtocol, Problem, Refusal, Sink, stranger};
 use crate::curve::builtin::exactly;
 use crate::time::Timestamp;
 
-const ADDRESSES: [&str; 6] = ["/W", "/HT", "/HR", "/HRQ", "/ELR", "/ERR"];
+pub(crate) const ADDRESSES: [&str; 6] = ["/W", "/HT", "/HR", "/HRQ", "/ELR", "/ERR"];
 
 #[rustfmt::skip]
 const SHAPES: [&str; 52] = [

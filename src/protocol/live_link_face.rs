@@ -162,7 +162,9 @@ impl<'a> Packet<'a> {
             }
         }
         let rest = match datagram {
-            _ if is_metahuman_animator(datagram) => return Err(stranger(datagram)),
+            _ if is_metahuman_animator(datagram) || super::mocopi::is_mocopi(datagram) => {
+                return Err(stranger(datagram));
+            }
             [VERSION, rest @ ..] => rest,
             [_, 0, 0, 0, 1..=255, ..] if !super::osc::wire::is_osc(datagram) => {
                 return Err(Refusal(Problem::WrongVersion, "Live Link Face version 6 is expected"));

@@ -11,6 +11,7 @@ use crate::skeleton::HumanBone::{self, *};
 use crate::skeleton::{BodySize, Transform, unit_rotation};
 use crate::time::Timestamp;
 
+const USUAL_PORT: u16 = 12351;
 const JOINTS: usize = 27;
 /// The joints of which each of our trunk's bones is made. The limbs' follow, one each.
 const TRUNK: [(HumanBone, RangeInclusive<usize>); 6] =
@@ -47,6 +48,15 @@ fn boxes<'a>(mut bytes: &'a [u8], wanted: &'static [u8; 4]) -> impl Iterator<Ite
 
 fn field<const N: usize>(bytes: &[u8], tag: &'static [u8; 4]) -> Option<[u8; N]> {
     boxes(bytes, tag).next()?.try_into().ok()
+}
+
+/// Only the heading, the skeleton and the pose, with the sender's address as zeros.
+pub(crate) fn anonymous(datagram: &[u8]) -> Vec<u8> {
+    let boxed = |tag: &[u8; 4], content: &[u8]| [&(content.len() as u32).to_le_bytes(), tag, content].concat();
+    let copied =
+        |tag: &'static [u8; 4]| boxes(datagram, tag).next().map(|content| boxed(tag, content)).unwrap_or_default();
+    let sender = [boxed(b"ipad", &[0; 8]), boxed(b"rcvp", &USUAL_PORT.to_le_bytes())].concat();
+    [copied(b"head"), boxed(b"sndf", &sender), copied(b"skdf"), copied(b"fram")].concat()
 }
 
 /// Each joint stays as it was until it is replaced.

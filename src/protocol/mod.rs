@@ -6,19 +6,19 @@ mod assembler;
 pub(crate) mod auto;
 mod codec;
 mod face;
-mod face_cap;
+pub(crate) mod face_cap;
 pub(crate) mod ifacialmocap;
 pub(crate) mod intake;
 pub(crate) mod json;
 pub(crate) mod live_link_face;
-mod mocopi;
-mod openseeface;
+pub(crate) mod mocopi;
+pub(crate) mod openseeface;
 pub(crate) mod osc;
 mod problem;
 #[cfg(test)]
 mod tests;
 mod vmc;
-mod vtube_studio;
+pub(crate) mod vtube_studio;
 
 use std::fmt;
 use std::sync::Arc;
@@ -170,12 +170,12 @@ fn stranger(datagram: &[u8]) -> Refusal {
     let seems = match datagram {
         [] => return Refusal(Problem::Truncated, "an empty datagram"),
         _ if live_link_face::is_metahuman_animator(datagram) => return Refusal(Problem::MetaHumanAnimator, ""),
+        _ if openseeface::is_openseeface(datagram) => "it looks like openseeface",
         [6, 0, 0, ..] => "it looks like live-link-face",
         _ if osc::wire::is_osc(datagram) && contains(b"/VMC/") => "it looks like vmc",
         _ if face_cap::is_face_cap(datagram) => "it looks like face-cap",
         _ if osc::wire::is_osc(datagram) => "it looks like osc",
         _ if mocopi::is_mocopi(datagram) => "it looks like mocopi",
-        _ if openseeface::is_openseeface(datagram) => "it looks like openseeface",
         _ if vtube_studio::is_vtube_studio(datagram) => "it looks like vtube-studio",
         _ if contains(b"=head#") => "it looks like ifacialmocap",
         [b'F', b'M', b'V', b'3', ..] => "it is Face Motion v3; switch the app to its text protocol",

@@ -8,7 +8,7 @@ use crate::curve::CurveId;
 use crate::curve::builtin::{self, curve};
 use crate::time::Timestamp;
 
-pub(super) const NAME: &str = "openseeface";
+pub(crate) const NAME: &str = "openseeface";
 const RECORD_BYTES: usize = 1785;
 /// Its unit of length is about a face's width.
 const METRES: f32 = 0.145;
@@ -19,7 +19,9 @@ const PICTURE_SIZE: usize = 12;
 const HAS_FIT: usize = 28;
 const QUATERNION: usize = 33;
 const TRANSLATION: usize = 61;
+const LANDMARKS: usize = 73;
 const POINTS: usize = 889;
+const EYE_POINTS: usize = POINTS + 12 * 66;
 const FEATURES: usize = 1729;
 
 /// A shape is its feature's distance past a threshold, times a gain whose sign says which way counts.
@@ -64,6 +66,13 @@ pub(super) fn is_openseeface(datagram: &[u8]) -> bool {
     datagram.len() >= HAS_FIT
         && face_id(datagram) < 1 << 16
         && floats::<2>(datagram, PICTURE_SIZE).into_iter().all(is_pixels)
+}
+
+/// Without the landmarks, which are the shape of a person's face. The eyes' points stay, for the gaze.
+pub(crate) fn anonymous(datagram: &[u8]) -> Vec<u8> {
+    let mut records = datagram.to_vec();
+    records.as_chunks_mut::<RECORD_BYTES>().0.iter_mut().for_each(|record| record[LANDMARKS..EYE_POINTS].fill(0));
+    records
 }
 
 fn face_id(record: &[u8]) -> u32 {

@@ -11,9 +11,9 @@ use crate::curve::builtin::{HEAD_ANGLES, curve};
 use crate::engine::{Engine, Outlet};
 use crate::frame::{Frame, Pose};
 use crate::node::Registry;
-use crate::protocol::Encoder;
 use crate::protocol::live_link_face::VALUE_COUNT;
 use crate::protocol::osc::wire::{self, Argument, Writer};
+use crate::protocol::{Encoder, InputProtocol, auto};
 use crate::skeleton::HumanBone;
 use crate::take::Take;
 
@@ -37,12 +37,14 @@ pub(crate) fn treatments(
 ) -> Result<Vec<Treatment>, ConfigError> {
     let protocol = output.get("protocol").and_then(toml::Value::as_str);
     let has_settings = output.keys().any(|key| key != "protocol" && key != "to");
+    let is_understood =
+        |own: &InputProtocol| protocol == Some(own.name) || (protocol == Some(auto::NAME) && auto::covers(own));
     let mut subjects: Vec<String> = Vec::new();
     let mut treatments = Vec::new();
     for (index, stream) in take.summary.streams.iter().enumerate() {
         treatments.push(if !chosen.contains(&index) {
             Treatment::LeftOut
-        } else if !has_settings && stream.protocol.map(|own| own.name) == protocol {
+        } else if !has_settings && stream.protocol.is_some_and(is_understood) {
             Treatment::AsRecorded
         } else {
             let named = |name: &&str| !name.is_empty() && !name.eq_ignore_ascii_case("none");

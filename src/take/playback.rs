@@ -7,7 +7,7 @@ use super::{Record, RecordedCommand, RecordedConfig, Records, Take, TakeError};
 use crate::curve::CurveNames;
 use crate::frame::Frame;
 use crate::protocol::intake::{Intake, Listener, Port};
-use crate::protocol::{Decoder, InputContext, InputProtocol, Problem};
+use crate::protocol::{Decoder, InputContext, InputProtocol, Problem, auto};
 use crate::settings::Table;
 use crate::text::Line;
 use crate::time::Timestamp;
@@ -45,9 +45,13 @@ pub(crate) struct Playback {
 
 impl Playback {
     pub fn new(take: &Take, routes: Vec<Route>, names: &CurveNames) -> Result<Self, TakeError> {
-        let protocol = |stream: usize| take.summary.streams[stream].protocol;
         let mut lanes = Vec::new();
         for (route, Route { mut streams, mut decoder }) in routes.into_iter().enumerate() {
+            // An `auto` input hears all its senders through one port, as it did live.
+            let any = decoder.as_ref().map(|(own, _)| *own).filter(|own| own.name == auto::NAME);
+            let protocol = |stream: usize| {
+                take.summary.streams[stream].protocol.map(|own| any.filter(|_| auto::covers(own)).unwrap_or(own))
+            };
             streams.sort_by_key(|&stream| protocol(stream).map(|protocol| protocol.name));
             for streams in streams.chunk_by(|&a, &b| protocol(a).map(|a| a.name) == protocol(b).map(|b| b.name)) {
                 let intake = |protocol: &'static InputProtocol| {

@@ -25,4 +25,5 @@ mod smoothing;
 mod support;
 mod take_formats;
 mod three_vrm;
+mod trackers;
 mod trim;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::{PORT, REQUEST};
+use crate::curve::{CurveSet, builtin};
 use crate::protocol::face::{FaceBuilder, Side, all_usable};
 use crate::protocol::{Decoder, Handshake, InputContext, Problem, Sink};
 use crate::settings::{SettingError, Table};
@@ -76,14 +77,18 @@ impl Decoder for TextDecoder {
             return false;
         }
         let (mut is_useful, mut status, mut blocks) = (false, None, 0);
+        let mut seen = CurveSet::default();
         for field in text.split(['|', '=']).filter(|field| !field.is_empty()) {
             let shape = field.split_once('&').or_else(|| field.split_once('-'));
+            let known = shape.and_then(|(name, _)| builtin::find(name));
+            let is_new_shape = known.is_some_and(|id| seen.get(id).is_none());
+            known.into_iter().for_each(|id| seen.set(id, 1.0));
             match (
                 field.split_once('#'),
                 shape.and_then(|(name, value)| Some((name, value.replace(',', ".").parse::<f64>().ok()?))),
             ) {
-                // What follows the last block is left over from a longer frame.
-                _ if blocks == 3 => break,
+                // Anything else after the last block is left over from a longer frame.
+                _ if blocks >= 3 && !is_new_shape && !field.starts_with("trackingStatus") => {}
                 (Some((name, numbers)), _) => {
                     blocks += 1;
                     is_useful |= self.block(name, numbers, sink).is_some();

@@ -18,5 +18,6 @@ pub(super) const INPUT: InputProtocol = InputProtocol {
 pub(super) fn is_ifacialmocap(datagram: &[u8]) -> bool {
     let has = |word: &[u8]| datagram.windows(word.len()).take(8192).any(|window| window == word);
     !datagram.iter().take(16).any(u8::is_ascii_control)
+        && !matches!(datagram, [b'/' | b'{' | b'<', ..])
         && (has(b"head#") || (has(b"|") && (has(b"jawOpen") || has(b"trackingStatus"))))
 }

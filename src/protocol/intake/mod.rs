@@ -18,7 +18,7 @@ const CLAIM: Duration = Duration::from_millis(500);
 pub(crate) trait Listener {
     fn frame(&mut self, port: usize, frame: &Frame);
     fn problem(&mut self, port: usize, problem: Problem, detail: fmt::Arguments<'_>);
-    /// Comes before a datagram is decoded, for each port that it goes to or is refused by.
+    /// Comes before a datagram is decoded, for each port that it goes to or is refused by, unless `allow` bars it.
     fn datagram(&mut self, _port: usize, _datagram: &[u8], _sender: SocketAddr, _now: Timestamp) {}
     fn lost(&mut self, _port: usize, _frames: u64) {}
     fn new_sender(&mut self, _port: usize, _address: SocketAddr, _subject: &str) {}
@@ -230,7 +230,10 @@ impl Intake {
             }
         }
         if let Some((index, Refusal(problem, detail))) = reason {
-            out.datagram(index, datagram, address, now);
+            // A take that held it would play it as a sender like any other.
+            if problem != Problem::NotAllowed {
+                out.datagram(index, datagram, address, now);
+            }
             let (length, colon) = (datagram.len(), if detail.is_empty() { "" } else { ": " });
             out.problem(index, problem, format_args!("{length} bytes from {address}{colon}{detail}"));
         }

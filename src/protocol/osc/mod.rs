@@ -22,8 +22,11 @@ pub(super) const INPUT: InputProtocol = InputProtocol {
     name: "osc",
     has_subjects: false,
     identify: |datagram| {
-        let is_plain_osc =
-            wire::is_osc(datagram) && !super::vmc::is_vmc(datagram) && !super::face_cap::is_face_cap(datagram);
+        // An OpenSeeFace record starts with its clock's lowest byte, which is now and then a slash.
+        let is_plain_osc = wire::is_osc(datagram)
+            && !super::openseeface::is_openseeface(datagram)
+            && !super::vmc::is_vmc(datagram)
+            && !super::face_cap::is_face_cap(datagram);
         if is_plain_osc { Ok(Identity::default()) } else { Err(stranger(datagram)) }
     },
     build: |table, context| {
@@ -51,6 +54,12 @@ pub(super) fn named_value(
         sink.problem(problem, format_args!("{error}: `{name}`"));
     };
     Some((quota.declare(name).inspect_err(report).ok()?, value))
+}
+
+/// Whether a message whose address ends in `name` is an eye tracker's.
+pub(crate) fn is_about_eyes(name: &str, arguments: &[OscType]) -> bool {
+    let numbers: Option<Vec<f64>> = arguments.iter().map(wire::number).collect();
+    numbers.is_some_and(|numbers| !eyes::curves(name, &numbers, 1.0).is_empty())
 }
 
 struct CurveDecoder {

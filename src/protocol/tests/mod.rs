@@ -1,11 +1,15 @@
 //! The protocols, on the virtual clock. Datagrams are made by hand or by `rosc`, never by our encoders.
 
 mod bad_input;
+mod captures;
 mod encoders;
 mod live_link_face;
+mod movement;
 mod osc;
+mod packets;
 mod properties;
 mod senders;
+mod trackers;
 mod vmc;
 
 use std::fmt;
@@ -163,11 +167,18 @@ fn bone(name: &str, position: [f32; 3], rotation: [f32; 4]) -> OscPacket {
     message(address, [name.into()].into_iter().chain(position.into_iter().chain(rotation).map(OscType::Float)))
 }
 
-/// Frame `index` of a protocol, in one datagram, with `jawOpen` at `value`.
+/// Frame `index` of a protocol, in one datagram, with `jawOpen` at `value`. A body has its hips at that height.
 fn good(protocol: &str, index: i32, value: f32) -> Vec<u8> {
     match protocol {
         "live-link-face" => face(index, value),
         "osc" => bytes(float("/jawOpen", value)),
+        "ifacialmocap" => {
+            format!("jawOpen-{}|=head#1.5,2,3,0.1,0.2,-0.3|rightEye#1,2,0|leftEye#1,2,0|", value * 100.0).into()
+        }
+        "vtube-studio" => packets::vtube_studio(index, &[("JawOpen", value)]).to_string().into(),
+        "face-cap" => bytes(packets::face_cap_shape(24, value)),
+        "openseeface" => packets::openseeface_jaw(index, 0, value),
+        "mocopi" => packets::mocopi(value, 10, [0.0, S, 0.0, C]),
         _ => bytes(bundle([blend("JawOpen", value), apply(), clock(index as f32 / 60.0)])),
     }
 }

@@ -2,6 +2,8 @@
 
 mod phone;
 
+pub(crate) use phone::anonymous;
+
 use super::{Identity, InputProtocol, stranger};
 
 pub(super) const INPUT: InputProtocol = InputProtocol {

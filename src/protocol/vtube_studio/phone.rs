@@ -68,8 +68,7 @@ impl PhoneDecoder {
 
 impl Decoder for PhoneDecoder {
     fn receive(&mut self, datagram: &[u8], now: Timestamp, sink: &mut dyn Sink) -> bool {
-        let frame: Value = match serde_json::from_slice(datagram).or_else(|_| serde_json::from_str(&repaired(datagram)))
-        {
+        let frame: Value = match parse(datagram) {
             Ok(frame) => frame,
             Err(error) => {
                 sink.problem(
@@ -109,6 +108,19 @@ impl Decoder for PhoneDecoder {
         self.face.reset();
         self.hotkeys.iter_mut().for_each(|(_, pressed_at)| *pressed_at = None);
     }
+}
+
+fn parse(datagram: &[u8]) -> serde_json::Result<Value> {
+    serde_json::from_slice(datagram).or_else(|_| serde_json::from_str(&repaired(datagram)))
+}
+
+/// Only the keys that are read. None if it is no frame.
+pub(crate) fn anonymous(datagram: &[u8]) -> Option<Vec<u8>> {
+    const KEYS: [&str; 9] =
+        ["Timestamp", "Hotkey", "FaceFound", "Rotation", "Position", "VNyanPos", "EyeLeft", "EyeRight", "BlendShapes"];
+    let mut frame = parse(datagram).ok()?;
+    frame.as_object_mut()?.retain(|key, _| KEYS.contains(&key.as_str()));
+    serde_json::to_vec(&frame).ok()
 }
 
 fn is_capitalised(shape: &Value) -> bool {

@@ -6,8 +6,8 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use rosc::{OscBundle, OscMessage, OscPacket, OscType};
 
-use crate::protocol::InputProtocol;
-use crate::protocol::osc::wire;
+use crate::protocol::osc::{self, wire};
+use crate::protocol::{InputProtocol, auto, face_cap, mocopi, openseeface, vtube_studio};
 
 /// What a VMC sender says of the performance. Its other messages hold paths, titles and serial numbers.
 const VMC_MOTION: [&str; 6] = ["Root/Pos", "Bone/Pos", "Blend/Val", "Blend/Apply", "OK", "T"];
@@ -52,7 +52,8 @@ impl Aliases {
     }
 
     /// None for junk, which could hold anything.
-    pub fn datagram(&mut self, protocol: &InputProtocol, bytes: &[u8]) -> Result<Option<Vec<u8>>, String> {
+    pub fn datagram(&mut self, protocol: &'static InputProtocol, bytes: &[u8]) -> Result<Option<Vec<u8>>, String> {
+        let protocol = auto::resolve(protocol, bytes);
         let Ok(identity) = (protocol.identify)(bytes) else { return Ok(None) };
         Ok(match protocol.name {
             "live-link-face" => {
@@ -69,7 +70,14 @@ impl Aliases {
                 message.addr.strip_prefix("/VMC/Ext/").is_some_and(|rest| VMC_MOTION.contains(&rest)).then_some(message)
             }),
             "osc" => rebuild(bytes, plain_curves),
-            "file" => Some(bytes.into()),
+            "face-cap" => rebuild(bytes, |message| {
+                let is_numbers = message.args.iter().all(|argument| wire::number(argument).is_some());
+                (is_numbers && face_cap::ADDRESSES.contains(&message.addr.as_str())).then_some(message)
+            }),
+            "vtube-studio" => vtube_studio::anonymous(bytes),
+            "mocopi" => Some(mocopi::anonymous(bytes)),
+            "openseeface" => Some(openseeface::anonymous(bytes)),
+            "file" | "ifacialmocap" => Some(bytes.into()),
             other => return Err(format!("{other} datagrams cannot be anonymised")),
         })
     }
@@ -78,9 +86,11 @@ impl Aliases {
 /// Keeps the curves' names and values, and nothing else of the address.
 fn plain_curves(OscMessage { addr, args }: OscMessage) -> Option<OscMessage> {
     let is_pair = |pair: &[OscType]| matches!(pair, [OscType::String(_), value] if wire::number(value).is_some());
+    let last = addr.rsplit('/').next()?;
     let name = match &args[..] {
         [] => return None,
-        [value] => wire::number(value).and(addr.rsplit('/').next())?,
+        [value] => wire::number(value).map(|_| last)?,
+        numbers if osc::is_about_eyes(last, numbers) => last,
         pairs => pairs.chunks(2).all(is_pair).then_some("curves")?,
     };
     Some(OscMessage { addr: format!("/{name}"), args })

@@ -104,7 +104,8 @@ fn survey(path: &Path) -> Opened {
     let is_all_junk = summary.streams.is_empty();
     for (channel, stream) in junk {
         let name = |stream: &Stream| stream.protocol.map(|protocol| protocol.name);
-        match summary.streams.iter().position(|other| other.input == stream.input && name(other) == name(&stream)) {
+        let fits = |other: &Stream| name(other) == name(&stream) || name(&stream) == Some(protocol::auto::NAME);
+        match summary.streams.iter().position(|other| other.input == stream.input && fits(other)) {
             Some(first) => drop(topics.insert(channel, Topic::Stream(first))),
             None if is_all_junk => drop(topics.insert(channel, add_stream(&mut summary.streams, stream)?)),
             None => {}

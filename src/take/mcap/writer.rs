@@ -10,7 +10,7 @@ use mcap::{McapError, WriteOptions};
 use serde::Serialize;
 
 use super::*;
-use crate::protocol::InputProtocol;
+use crate::protocol::{InputProtocol, auto};
 use crate::take::RecordedCommand;
 use crate::time::Timestamp;
 
@@ -65,6 +65,7 @@ impl<W: Write> TakeWriter<W> {
         sender: SocketAddr,
         bytes: &[u8],
     ) -> io::Result<()> {
+        let protocol = auto::resolve(protocol, bytes);
         let subject = (protocol.identify)(bytes).ok().map(|identity| String::from_utf8_lossy(identity.subject).into());
         let mut key = (input.map(String::from), protocol.name, subject.map(|subject| (sender.ip(), subject)));
         if self.streams.len() >= MAX_STREAMS && !self.streams.contains_key(&key) {

@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use self::udp::{Datagrams, Flow};
 use super::{Opened, Record, Records, Stream, Summary, TakeFile};
 use crate::curve::CurveNames;
-use crate::protocol::{INPUTS, InputProtocol};
+use crate::protocol::osc::wire;
+use crate::protocol::{INPUTS, InputProtocol, auto};
 use crate::time::Timestamp;
 
 const MAX_STREAMS: usize = 256;
@@ -28,7 +29,13 @@ struct Source {
 }
 
 fn identify(datagram: &[u8]) -> Option<(&'static InputProtocol, &[u8])> {
-    INPUTS.iter().find_map(|protocol| Some((protocol, (protocol.identify)(datagram).ok()?.subject)))
+    let protocol = auto::detect(datagram)?;
+    // One in 256 datagrams of other traffic starts with a slash too, so OSC must have a message that can be read.
+    let mut is_readable = protocol.name != "osc";
+    if !is_readable {
+        wire::read(datagram, |message| is_readable |= message.is_ok());
+    }
+    is_readable.then_some((protocol, (protocol.identify)(datagram).ok()?.subject))
 }
 
 /// A damaged datagram goes to its sender's stream, whose decoder then reports it.
@@ -61,7 +68,7 @@ fn survey(path: &Path, format: &'static str) -> Opened {
     }
     let warnings = datagrams.warnings();
     let Some((start, end)) = span else {
-        let known: Vec<&str> = INPUTS.iter().map(|protocol| protocol.name).collect();
+        let known: Vec<&str> = INPUTS.iter().map(|protocol| protocol.name).filter(|&name| name != auto::NAME).collect();
         let causes: String = warnings.iter().map(|warning| format!("; {warning}")).collect();
         return Err(format!("the capture has no UDP datagram of a known protocol ({}){causes}", known.join(", ")));
     };
@@ -122,5 +129,22 @@ impl Records for CaptureRecords {
 
     fn warnings(&self) -> Vec<String> {
         Vec::new()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::identify;
+
+    #[test]
+    fn other_traffic_is_no_tracker() {
+        let name = |datagram: &[u8]| identify(datagram).map(|(protocol, _)| protocol.name);
+        assert_eq!(name(b"/a\0\0,f\0\0\0\0\0\0"), Some("osc"));
+        assert_eq!(name(b"jawOpen-5|=head#0,0,0|"), Some("ifacialmocap"));
+        let dns_query = b"/\x91\x01\0\0\x01\0\0\0\0\0\0\x07example\0\0\x01\0\x01";
+        for datagram in [&dns_query[..], br#"{"performer":"a|b","curves":{"jawOpen":0}}"#, b"iFacialMocap_lookForward"]
+        {
+            assert_eq!(name(datagram), None);
+        }
     }
 }
