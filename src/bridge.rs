@@ -1,9 +1,14 @@
 //! A running bridge.
 
+mod errands;
+
 use std::net::SocketAddr;
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 
+pub(crate) use errands::Errands;
+
+use crate::calibration::{Calibration, Calibrator};
 use crate::config::{Config, ConfigError, Source};
 use crate::control::Control;
 use crate::curve::CurveNames;
@@ -12,7 +17,7 @@ use crate::frame::Pose;
 use crate::node::Registry;
 use crate::node::layers::Cause;
 use crate::replay::Players;
-use crate::runtime::{BridgeError, BusyPort, Runtime, lock};
+use crate::runtime::{BridgeError, BusyPort, Runtime, Worker, lock};
 
 /// Runs a config on threads of its own, until it is dropped. It logs through `tracing`.
 ///
@@ -25,11 +30,13 @@ use crate::runtime::{BridgeError, BusyPort, Runtime, lock};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Bridge {
-    control: Mutex<Control>,
-    pub(crate) players: Mutex<Players>,
-    pub(crate) runtime: Runtime,
+    /// First, so that its thread lets go of the rest. None in the copy that this thread has.
+    _errands: Option<Worker>,
+    control: Arc<Mutex<Control>>,
+    pub(crate) players: Arc<Mutex<Players>>,
+    pub(crate) runtime: Arc<Runtime>,
     /// Held for the whole of a reload, so that reloads take turns.
-    origin: Mutex<Origin>,
+    origin: Arc<Mutex<Origin>>,
 }
 
 /// What it takes to build the next config.
@@ -39,6 +46,16 @@ struct Origin {
     names: CurveNames,
     busy: BusyPort,
     warnings: Vec<String>,
+    calibration: Calibration,
+    calibrator: Calibrator,
+}
+
+impl Origin {
+    /// The file's, or for a config with no file the running one.
+    fn saved_calibration(&self) -> Result<Calibration, ConfigError> {
+        Calibration::file_of(&self.source)
+            .map_or_else(|| Ok(self.calibration.clone()), |_| Calibration::load(&self.source))
+    }
 }
 
 impl Bridge {
@@ -50,13 +67,15 @@ impl Bridge {
     /// Records into `take` from the first moment on.
     pub(crate) fn start_with(config: Config, busy: BusyPort, take: Option<&Path>) -> Result<Self, BridgeError> {
         let addresses = config.addresses()?;
-        let Config { source, registry, names, mut inputs, engine, outputs, control, record, warnings } = config;
+        let Config { source, calibration, registry, names, mut inputs, engine, outputs, control, record, warnings } =
+            config;
         let files = Players::take_files(&mut inputs);
         let runtime = Runtime::start()?;
         let change = runtime.prepare(inputs, engine, outputs, &addresses, busy);
         let change = change.map_err(|error| BridgeError::System(error.message))?;
         let recorder = &runtime.handle.recorder;
-        recorder.configure(record, &source);
+        recorder.configure(record, &source, &calibration);
+        let (errands, waiting) = Errands::new();
         let mut applied = Ok(());
         match take {
             Some(path) => {
@@ -64,23 +83,28 @@ impl Bridge {
             }
             None => applied = change.apply(),
         }
-        let control = applied.and_then(|()| Control::start(control, &addresses, busy, &runtime.handle));
+        let control = applied.and_then(|()| Control::start(control, &addresses, busy, &runtime.handle, errands));
         // An empty take would be in the way of the next attempt.
         if let Some(path) = take.filter(|_| control.is_err()) {
             recorder.discard(path);
         }
-        let control = control?.into();
+        let control = Arc::new(Mutex::new(control?));
         let mut players = Players::default();
         players.follow(files, |name| runtime.input_address(name));
-        Ok(Self {
-            control,
-            players: players.into(),
-            runtime,
-            origin: Origin { source, registry, names, busy, warnings }.into(),
-        })
+        let origin = Origin { source, registry, names, busy, warnings, calibration, calibrator: Calibrator::default() };
+        let (players, runtime, origin) =
+            (Arc::new(Mutex::new(players)), Arc::new(runtime), Arc::new(Mutex::new(origin)));
+        let copy = Self {
+            _errands: None,
+            control: control.clone(),
+            players: players.clone(),
+            runtime: runtime.clone(),
+            origin: origin.clone(),
+        };
+        Ok(Self { _errands: Some(errands::serve(copy, waiting)?), control, players, runtime, origin })
     }
 
-    /// Reads the config's file again, with its avatars and clips, and changes over to it between two frames.
+    /// Reads the config's file again, with its avatars, clips and calibration, and changes over to it between two frames.
     /// Sockets, filters and playing layers that are unchanged go on. After an error, the old config keeps running.
     ///
     /// A config that came from text is built from that text again.
@@ -111,15 +135,17 @@ impl Bridge {
         next: impl FnOnce(&Source) -> Result<Source, ConfigError>,
     ) -> Result<(), BridgeError> {
         let mut origin = lock(&self.origin);
-        let outcome = next(&origin.source).map_err(Into::into).and_then(|source| self.change_to(source, &mut origin));
+        let outcome = next(&origin.source)
+            .map_err(Into::into)
+            .and_then(|source| self.change_to(source, origin.saved_calibration()?, &mut origin));
         self.runtime.handle.note_reload(outcome.as_ref().err());
         outcome
     }
 
-    fn change_to(&self, source: Source, origin: &mut Origin) -> Result<(), BridgeError> {
-        let config = Config::build(source, &origin.registry, origin.names.clone())?;
+    fn change_to(&self, source: Source, calibration: Calibration, origin: &mut Origin) -> Result<(), BridgeError> {
+        let config = Config::build_calibrated(source, calibration, &origin.registry, origin.names.clone())?;
         let addresses = config.addresses()?;
-        let Config { source, mut inputs, engine, outputs, control, record, warnings, .. } = config;
+        let Config { source, calibration, mut inputs, engine, outputs, control, record, warnings, .. } = config;
         let files = Players::take_files(&mut inputs);
         let change = self.runtime.prepare(inputs, engine, outputs, &addresses, origin.busy);
         let change = change.map_err(|error| source.error(error))?;
@@ -131,9 +157,9 @@ impl Bridge {
             endpoint.as_ref().map_or(error, |endpoint| source.error(endpoint.error(message)).into())
         })?;
         change.apply()?;
-        self.runtime.handle.recorder.configure(record, &source);
+        self.runtime.handle.recorder.configure(record, &source, &calibration);
         lock(&self.players).follow(files, |name| self.runtime.input_address(name));
-        (origin.source, origin.warnings) = (source, warnings);
+        (origin.source, origin.calibration, origin.warnings) = (source, calibration, warnings);
         Ok(())
     }
 

@@ -5,6 +5,7 @@
 
 mod asset;
 mod bridge;
+mod calibration;
 pub mod cli;
 mod config;
 mod control;

@@ -1,6 +1,7 @@
 //! The command line. A program with nodes of its own calls [`main`] to offer all of it.
 
 mod avatar;
+mod calibrate;
 mod check;
 mod compare;
 mod console;
@@ -57,6 +58,8 @@ enum Command {
     Trim(trim::Arguments),
     /// Steer a running bridge, or show its status
     Ctl(ctl::Arguments),
+    /// Make your present face neutral, measure its range, or take both from a take
+    Calibrate(calibrate::Arguments),
     /// Check a config without running it
     Check(check::Arguments),
     /// Write a commented config to start from
@@ -126,6 +129,7 @@ pub fn main(registry: Registry) -> ExitCode {
         Some(Command::Record(arguments)) => record::run(&arguments, &registry, json),
         Some(Command::Trim(arguments)) => trim::run(arguments, json),
         Some(Command::Ctl(arguments)) => ctl::run(arguments, json),
+        Some(Command::Calibrate(arguments)) => calibrate::run(&arguments, &registry, json),
         Some(Command::Check(arguments)) => check::run(&arguments, &registry, json),
         Some(Command::Init(arguments)) => init::run(&arguments, json),
         Some(Command::Avatar(arguments)) => avatar::run(&arguments, json),

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{Failure, Outcome, console};
+use crate::calibration::Calibration;
 use crate::config::{Config, Source};
 use crate::curve::CurveNames;
 use crate::frame::Pose;
@@ -99,7 +100,12 @@ impl Arguments {
             (None, Some(config)) => Source { name: "the recorded config".into(), path: config.path, text: config.text },
             (None, None) => return Err(Failure::Usage("this take holds no config; give one with -c".into())),
         };
-        let config = Config::build(with_avatar(source, self.avatar.as_deref()), registry, CurveNames::default())?;
+        let calibration = match take.summary.config.as_ref().filter(|_| self.as_recorded) {
+            Some(config) => Calibration::recorded(config.calibration.as_deref())?,
+            None => Calibration::load(&source)?,
+        };
+        let source = with_avatar(source, self.avatar.as_deref());
+        let config = Config::build_calibrated(source, calibration, registry, CurveNames::default())?;
         config.warnings().iter().for_each(console::note);
         let mut renderer = Renderer::new(config);
         renderer.edits = self.as_recorded.then(|| (registry.clone(), self.avatar.clone()));

@@ -104,7 +104,7 @@ impl Arguments {
                         presets::USUAL_FILE
                     ));
                 }
-                Ok((Source::from_text("built-in config", presets::BUILT_IN), BusyPort::Warn))
+                Ok((Source::from_text(presets::BUILT_IN_NAME, presets::BUILT_IN), BusyPort::Warn))
             }
         }
     }

@@ -117,6 +117,8 @@ pub(super) fn summary(status: &Status) -> String {
         )],
     };
     parts.extend(status.latency.iter().map(|latency| format!("latency {:.2} ms", latency.median_ms)));
+    let delay = status.performers.iter().filter_map(|performer| performer.delay_ms).reduce(f64::max);
+    parts.extend(delay.filter(|_| !heard.is_empty()).map(|delay| format!("buffer {delay:.0} ms")));
     let problems: u64 = status.inputs.iter().flat_map(|input| input.problems.values()).sum();
     parts.extend((problems > 0).then(|| format!("problems: {problems}")));
     parts.extend(status.config_error.iter().map(|_| "the last edit of the config was not applied".into()));

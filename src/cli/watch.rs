@@ -1,4 +1,4 @@
-//! Applies the config's file whenever it is saved.
+//! Applies the config's file, and its calibration, whenever one is saved.
 //!
 //! The file is polled by its path, which works alike for every way of saving, for links and on network drives.
 
@@ -9,6 +9,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError};
 
 use super::{console, run};
 use crate::bridge::Bridge;
+use crate::calibration::Calibration;
 use crate::config::Source;
 use crate::text::Printable;
 
@@ -33,6 +34,10 @@ fn saved_at(path: &Path) -> Option<SystemTime> {
 pub(super) fn during(bridge: &Bridge, source: Source, work: impl FnOnce()) -> std::io::Result<()> {
     std::thread::scope(|scope| {
         let (_stop, stopped) = crossbeam_channel::bounded(0);
+        if let Some(path) = Calibration::file_of(&source) {
+            let (thread, stopped) = (std::thread::Builder::new().name("facewire-watch".into()), stopped.clone());
+            thread.spawn_scoped(scope, move || follow_calibration(bridge, &path, &stopped))?;
+        }
         // A pipe can be read only once.
         if let Some(path) = source.path.filter(|path| !path.exists() || path.is_file()) {
             let first = Version { text: Some(source.text), saved_at: saved_at(&path) };
@@ -42,6 +47,25 @@ pub(super) fn during(bridge: &Bridge, source: Source, work: impl FnOnce()) -> st
         work();
         Ok(())
     })
+}
+
+fn follow_calibration(bridge: &Bridge, path: &Path, stopped: &Receiver<()>) {
+    let (mut applied, mut latest) = (None, None);
+    while stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
+        let seen = saved_at(path);
+        let is_settled = std::mem::replace(&mut latest, seen) == seen;
+        if is_settled && std::mem::replace(&mut applied, seen) != seen {
+            let name = path.display().to_string();
+            match bridge.reload_calibration() {
+                Ok(false) => {}
+                Ok(true) => tracing::info!("reloaded {}", Printable(&name)),
+                Err(error) => {
+                    console::note(error);
+                    tracing::warn!("{} was not applied; the old calibration stays", Printable(&name));
+                }
+            }
+        }
+    }
 }
 
 fn follow(bridge: &Bridge, path: &Path, first: Version, stopped: &Receiver<()>) {

@@ -22,6 +22,7 @@ pub(crate) use error::Source;
 pub(crate) use io::{Input, Output};
 pub(crate) use record::RecordPlan;
 
+use crate::calibration::Calibration;
 use crate::curve::CurveNames;
 use crate::engine::{Engine, Performer};
 use crate::node::{InputId, Registry};
@@ -36,6 +37,7 @@ const MAX_OUTPUTS: usize = 2048;
 /// A checked config, with its avatars loaded and its nodes built. It has opened no socket.
 pub struct Config {
     pub(crate) source: Source,
+    pub(crate) calibration: Calibration,
     pub(crate) inputs: Vec<Input>,
     pub(crate) engine: Engine,
     pub(crate) outputs: Vec<Output>,
@@ -48,7 +50,7 @@ pub struct Config {
 }
 
 impl Config {
-    /// Reads a TOML file. Paths in it are relative to its folder.
+    /// Reads a TOML file, and the calibration beside it. Paths in it are relative to its folder.
     pub fn load(path: impl AsRef<Path>, registry: &Registry) -> Result<Self, ConfigError> {
         Self::build(Source::read(path.as_ref())?, registry, CurveNames::default())
     }
@@ -64,6 +66,17 @@ impl Config {
     }
 
     pub(crate) fn build(source: Source, registry: &Registry, names: CurveNames) -> Result<Self, ConfigError> {
+        let calibration = Calibration::load(&source)?;
+        Self::build_calibrated(source, calibration, registry, names)
+    }
+
+    /// With this calibration in place of the one beside the config.
+    pub(crate) fn build_calibrated(
+        source: Source,
+        calibration: Calibration,
+        registry: &Registry,
+        names: CurveNames,
+    ) -> Result<Self, ConfigError> {
         let mut loader = Loader {
             folder: source.folder(),
             registry,
@@ -75,11 +88,13 @@ impl Config {
             used_inputs: Vec::new(),
             record: RecordPlan::default(),
         };
-        let (inputs, engine, outputs, control) = loader.load(&source.text).map_err(|error| source.error(error))?;
+        let (inputs, mut engine, outputs, control) = loader.load(&source.text).map_err(|error| source.error(error))?;
+        engine.calibrate(&calibration);
         let record = std::mem::take(&mut loader.record);
         let warnings = loader.warnings.into_iter().map(|warning| source.warning(warning)).collect();
         Ok(Self {
             source,
+            calibration,
             inputs,
             engine,
             outputs,

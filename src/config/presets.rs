@@ -22,3 +22,6 @@ pub(crate) fn saved_config() -> Option<PathBuf> {
     let usual = || Some(directories::BaseDirs::new()?.config_dir().join("facewire"));
     Some(std::env::var_os("FACEWIRE_CONFIG_DIR").map(PathBuf::from).or_else(usual)?.join("config.toml"))
 }
+
+/// Stands in for the file name of the built-in config.
+pub(crate) const BUILT_IN_NAME: &str = "built-in config";

@@ -16,16 +16,17 @@ use tokio::sync::watch;
 
 pub(crate) use fields::Fields;
 
+use crate::bridge::Errands;
 use crate::config::{Addresses, ControlPlan};
 use crate::runtime::{BridgeError, BusyPort, Handle, Worker};
 
 /// The control servers. Each has a thread of its own, so that a burst of commands delays no tracker.
-#[derive(Default)]
 pub(crate) struct Control {
     pub osc: Option<SocketAddr>,
     pub http: Option<SocketAddr>,
     /// In the order of `PROTOCOLS`.
     servers: [Option<Server>; 2],
+    errands: Errands,
 }
 
 /// What a reload can change under a running server.
@@ -33,6 +34,7 @@ pub(crate) struct Control {
 struct Setup {
     plan: ControlPlan,
     handle: Arc<Handle>,
+    errands: Errands,
 }
 
 type Start = fn(SocketAddr, watch::Receiver<Setup>) -> Result<(SocketAddr, Worker), BridgeError>;
@@ -60,8 +62,9 @@ impl Control {
         addresses: &Addresses,
         busy: BusyPort,
         handle: &Arc<Handle>,
+        errands: Errands,
     ) -> Result<Self, BridgeError> {
-        let mut control = Self::default();
+        let mut control = Self { osc: None, http: None, servers: [None, None], errands };
         control.reconfigure(plan, addresses, busy, handle).map(|()| control)
     }
 
@@ -74,7 +77,8 @@ impl Control {
         handle: &Arc<Handle>,
     ) -> Result<(), BridgeError> {
         let wanted = [addresses.control_osc, addresses.control_http];
-        let outcome = self.replace_servers(wanted, &Setup { plan, handle: handle.clone() }, busy);
+        let outcome =
+            self.replace_servers(wanted, &Setup { plan, handle: handle.clone(), errands: self.errands.clone() }, busy);
         [self.osc, self.http] = self.servers.each_ref().map(|server| server.as_ref().map(|server| server.bound));
         outcome
     }

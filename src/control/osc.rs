@@ -11,11 +11,13 @@ use super::fields::Gather;
 use super::limits::{Rate, Refusals};
 use super::record::RecordRequest;
 use super::{Fields, Setup, bone};
+use crate::calibration::Action;
 use crate::engine::{COMMANDS, Request};
 use crate::node::layers::Cause;
 use crate::protocol::osc::wire;
 use crate::protocol::{MAX_DATAGRAM, Refusal};
 use crate::runtime::{BridgeError, Handle, Worker, socket};
+use crate::text::Printable;
 
 pub(super) fn start(address: SocketAddr, setup: watch::Receiver<Setup>) -> Result<(SocketAddr, Worker), BridgeError> {
     let socket = socket::listen(address).map_err(BridgeError::System)?;
@@ -43,15 +45,19 @@ async fn serve(socket: tokio::net::UdpSocket, setup: watch::Receiver<Setup>) {
             // Whether the sender listens is its own affair.
             let reply = &mut |datagram: &[u8]| drop(socket.try_send_to(datagram, sender));
             let message = message.map_err(|Refusal(problem, detail)| problem.describe(detail));
-            let outcome = rate.admit(Instant::now()).and_then(|()| obey(&message?, &setup.handle, reply));
+            let outcome = rate.admit(Instant::now()).and_then(|()| obey(&message?, &setup, reply));
             outcome.unwrap_or_else(|reason| refusals.log(&reason));
         });
     }
 }
 
-fn obey(message: &OscMessage, handle: &Handle, reply: &mut dyn FnMut(&[u8])) -> Result<(), String> {
+fn obey(message: &OscMessage, setup: &Setup, reply: &mut dyn FnMut(&[u8])) -> Result<(), String> {
     let parts = message.addr.strip_prefix("/facewire/").and_then(|rest| rest.split_once('/'));
     let (performer, path) = parts.ok_or_else(|| format!("`{}` is not /facewire/PERFORMER/COMMAND", message.addr))?;
+    let handle = &setup.handle;
+    if let ("calibrate", action) = path.split_once('/').unwrap_or((path, "")) {
+        return calibrate(performer, action.trim_end_matches('/'), &message.args, setup);
+    }
     // A performer may be named `record` too.
     if performer == "record" && !COMMANDS.iter().any(|(command, _)| path.split('/').next() == Some(command)) {
         return record(path.trim_end_matches('/'), &message.args, handle);
@@ -60,6 +66,24 @@ fn obey(message: &OscMessage, handle: &Handle, reply: &mut dyn FnMut(&[u8])) -> 
     }
     let Some(request) = parse(path.trim_end_matches('/'), &message.args)? else { return Ok(()) };
     handle.request(performer, &request, Cause::Osc).map_err(|error| error.0)
+}
+
+fn calibrate(performer: &str, word: &str, arguments: &[OscType], setup: &Setup) -> Result<(), String> {
+    let action = match arguments {
+        [OscType::String(argument)] if word.is_empty() => Action::named(argument)?,
+        [] | [OscType::Inf | OscType::Nil] => Action::named(word)?,
+        // A button: it acts when pressed.
+        [only] if wire::number(only) == Some(0.0) => return Ok(()),
+        [only] if wire::number(only).is_some() => Action::named(word)?,
+        _ => return Err("/calibrate takes nothing, or one of: neutral, start, finish, undo, clear".into()),
+    };
+    // Checked here, where refusals are throttled.
+    setup.handle.inputs_of(performer).map_err(|error| error.0)?;
+    let performer = performer.to_owned();
+    setup.errands.send(move |bridge| match bridge.calibrate(&performer, action) {
+        Ok(done) => done.inputs.iter().for_each(|report| tracing::info!("{}", report.lines()[0])),
+        Err(refusal) => tracing::warn!("OSC control: not calibrated: {}", Printable(&refusal.to_string())),
+    })
 }
 
 fn record(action: &str, arguments: &[OscType], handle: &Handle) -> Result<(), String> {

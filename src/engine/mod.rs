@@ -30,7 +30,8 @@ pub(crate) use posing::{Attachment, Posing};
 pub(crate) use resample::Resampler;
 pub(crate) use written::COMMANDS;
 
-use crate::curve::CurveNames;
+use crate::calibration::{Calibration, Correction, Recent};
+use crate::curve::{CurveNames, CurveSet};
 use crate::frame::{Frame, Latest, Name, Pose};
 use crate::node::InputId;
 use crate::node::layers::Event;
@@ -51,12 +52,16 @@ pub(crate) struct InputPlan {
 struct Input {
     plan: InputPlan,
     performers: Vec<usize>,
+    correction: Option<Correction>,
+    recent: Box<Recent>,
 }
 
 pub(crate) struct Engine {
     names: CurveNames,
     inputs: Vec<Input>,
     latest: Vec<Latest>,
+    /// Holds a frame between calibration and `mirror`.
+    unmirrored: CurveSet,
     performers: Vec<Performer>,
     /// Each performer's next tick, side by side so that the earliest of many is cheap to find.
     deadlines: Vec<Timestamp>,
@@ -68,10 +73,12 @@ impl Engine {
     pub fn new(names: CurveNames, inputs: Vec<InputPlan>, performers: Vec<Performer>) -> Self {
         let input = |(index, plan)| {
             let reads_it = |&performer: &usize| performers[performer].inputs().contains(&InputId(index));
-            Input { plan, performers: (0..performers.len()).filter(reads_it).collect() }
+            let performers = (0..performers.len()).filter(reads_it).collect();
+            Input { plan, performers, correction: None, recent: Box::default() }
         };
         Self {
             names,
+            unmirrored: CurveSet::default(),
             latest: inputs.iter().map(|_| Latest::default()).collect(),
             inputs: inputs.into_iter().enumerate().map(input).collect(),
             deadlines: performers.iter().map(Performer::deadline).collect(),
@@ -88,10 +95,30 @@ impl Engine {
         &self.performers
     }
 
+    /// It allocates, so it comes before the engine runs.
+    pub fn calibrate(&mut self, calibration: &Calibration) {
+        for input in &mut self.inputs {
+            input.correction = calibration.face(&input.plan.name).map(Correction::new);
+        }
+    }
+
+    pub fn input_names(&self) -> impl Iterator<Item = &str> {
+        self.inputs.iter().map(|input| input.plan.name.as_str())
+    }
+
+    pub fn inputs_of(&self, performer: usize) -> &[InputId] {
+        self.performers[performer].inputs()
+    }
+
+    pub fn recent(&self, input: usize) -> &Recent {
+        &self.inputs[input].recent
+    }
+
     pub fn frame(&mut self, input: usize, frame: &Frame, out: &mut dyn Outlet) {
         for place in 0..self.inputs[input].performers.len() {
             self.tick_until(self.inputs[input].performers[place], frame.time, out);
         }
+        self.inputs[input].recent.note(frame);
         if frame.tracking {
             self.take_in(input, frame);
         }
@@ -127,6 +154,11 @@ impl Engine {
             }
             self.deadlines[index] = performer.deadline();
         }
+        for (index, input) in self.inputs.iter_mut().enumerate() {
+            if let Some(namesake) = find(&old.inputs, index, |old| old.plan.name == input.plan.name) {
+                std::mem::swap(&mut input.recent, &mut old.inputs[namesake].recent);
+            }
+        }
     }
 
     /// When `advance` next has work.
@@ -155,11 +187,14 @@ impl Engine {
     fn take_in(&mut self, input: usize, frame: &Frame) {
         let latest = &mut self.latest[input];
         latest.tracked_at = Some(frame.time);
-        if self.inputs[input].plan.mirror {
-            self.names.mirror(&frame.curves, &mut latest.curves);
+        let Input { plan, correction, .. } = &self.inputs[input];
+        let curves = if plan.mirror { &mut self.unmirrored } else { &mut latest.curves };
+        curves.copy_from(&frame.curves);
+        correction.iter().for_each(|correction| correction.apply(curves));
+        if plan.mirror {
+            self.names.mirror(&self.unmirrored, &mut latest.curves);
             latest.body = frame.body.mirrored();
         } else {
-            latest.curves.copy_from(&frame.curves);
             latest.body.copy_from(&frame.body);
         }
     }

@@ -9,6 +9,6 @@ mod routing;
 pub(crate) mod tune;
 
 pub use compare::{CompareError, Comparison, Difference, compare};
-pub(crate) use output::{Destination, write_json_line};
+pub(crate) use output::{Destination, WholeFile, write_json_line};
 pub use renderer::{RenderError, Renderer};
-pub(crate) use routing::{plain_config, with_avatar};
+pub(crate) use routing::{match_streams, plain_config, with_avatar};

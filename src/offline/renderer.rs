@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::Destination;
 use super::resample::Resampler;
 use super::routing::{match_streams, with_avatar};
+use crate::calibration::Calibration;
 use crate::config::{Config, ConfigError, Source};
 use crate::engine::{Directory, Engine, Outlet, Request, RequestError};
 use crate::frame::{Frame, Pose};
@@ -228,10 +229,12 @@ impl Audience for Run<'_> {
         }
     }
 
-    fn config(&mut self, time: Timestamp, RecordedConfig { text, path }: RecordedConfig) {
+    fn config(&mut self, time: Timestamp, RecordedConfig { text, path, calibration }: RecordedConfig) {
         let Some((registry, avatar)) = &self.edits else { return };
         let source = Source { name: "an edit of the recorded config".into(), path, text };
-        match Config::build(with_avatar(source, avatar.as_deref()), registry, self.engine.names().clone()) {
+        let (source, names) = (with_avatar(source, avatar.as_deref()), self.engine.names().clone());
+        let build = |calibration| Config::build_calibrated(source, calibration, registry, names);
+        match Calibration::recorded(calibration.as_deref()).and_then(build) {
             Ok(Config { inputs, mut engine, .. }) => {
                 if self.origin.is_some() {
                     self.obey_until(time);

@@ -9,7 +9,7 @@ use crate::take::{Stream, Take};
 const MAX_NAME_BYTES: usize = 56;
 
 /// For each input, its streams; and a warning for each stream that is left out.
-pub(super) fn match_streams(
+pub(crate) fn match_streams(
     streams: &[Stream],
     inputs: &[Input],
     is_as_recorded: bool,

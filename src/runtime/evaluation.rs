@@ -12,8 +12,10 @@ use super::ring::{Doorbell, FrameReceiver};
 use super::stats::InputStats;
 use super::status::ReactionStatus;
 use super::{Clock, Worker};
+use crate::calibration::Recent;
 use crate::engine::{Command, Engine};
 use crate::frame::Pose;
+use crate::node::InputId;
 use crate::protocol::Problem;
 use crate::text::Line;
 use crate::time::Timestamp;
@@ -75,6 +77,9 @@ pub(super) struct Survey {
     /// The median and the 99th percentile, from arrival to the last datagram out.
     pub latency: Option<[Duration; 2]>,
     pub performers: Vec<PerformerSurvey>,
+    pub input_names: Vec<String>,
+    /// Of the input that the scope names.
+    pub recent: Recent,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -82,18 +87,24 @@ pub(super) enum Scope {
     Counts,
     Nodes,
     Pose(usize),
+    Input(usize),
 }
 
 pub(super) struct PerformerSurvey {
     pub pose: Pose,
     pub poses: u64,
+    pub inputs: Vec<InputId>,
+    /// Of the resampler, in seconds.
+    pub delay: Option<f64>,
     pub nodes: Vec<(&'static str, Line)>,
     pub reactions: Vec<ReactionStatus>,
 }
 
 impl Survey {
     pub fn of(engine: &Engine) -> Box<Self> {
-        let performers = engine.performers().iter().map(|performer| PerformerSurvey {
+        let performers = engine.performers().iter().enumerate().map(|(index, performer)| PerformerSurvey {
+            inputs: engine.inputs_of(index).into(),
+            delay: None,
             pose: performer.pose().clone(),
             poses: 0,
             nodes: performer.nodes().map(|(kind, _)| (kind, Line::default())).collect(),
@@ -103,7 +114,13 @@ impl Survey {
                 .map(|reaction| ReactionStatus { name: reaction.name, tag: reaction.tag })
                 .collect(),
         });
-        Box::new(Self { scope: Scope::Counts, latency: None, performers: performers.collect() })
+        Box::new(Self {
+            scope: Scope::Counts,
+            latency: None,
+            performers: performers.collect(),
+            input_names: engine.input_names().map(String::from).collect(),
+            recent: Recent::default(),
+        })
     }
 }
 
@@ -260,10 +277,13 @@ impl Evaluation {
     fn fill(&mut self, survey: &mut Survey) {
         if let Scope::Pose(index) = survey.scope {
             return survey.performers[index].pose.copy_from(self.plan.engine.performers()[index].pose());
+        } else if let Scope::Input(index) = survey.scope {
+            return survey.recent.clone_from(self.plan.engine.recent(index));
         }
         survey.latency = self.latency.quantiles(self.clock.now());
         for (entry, performer) in survey.performers.iter_mut().zip(self.plan.engine.performers()) {
             (entry.pose.tracking, entry.poses) = (performer.is_tracking(), performer.poses_made());
+            entry.delay = performer.delay();
             entry.pose.layers.clear();
             entry.pose.layers.extend(performer.layers());
             for ((_, line), (_, node)) in entry.nodes.iter_mut().zip(performer.nodes()) {

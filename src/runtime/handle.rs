@@ -11,9 +11,11 @@ use super::ring::Doorbell;
 use super::stats::{InputStats, OutputStats};
 use super::status::Status;
 use super::{BridgeError, Clock, Recorder, lock, wait_for};
+use crate::calibration::Recent;
 use crate::engine::{Directory, Engine, Request, RequestError};
 use crate::frame::Pose;
 use crate::node::layers::Cause;
+use crate::time::Timestamp;
 
 /// When this many commands wait, further ones are refused.
 const MAX_WAITING_COMMANDS: usize = 1024;
@@ -135,6 +137,28 @@ impl Handle {
         let index = lock(&self.directory).performer(performer)?;
         self.survey(&mut surveyor, Scope::Pose(index), |survey| survey.performers[index].pose.clone())
             .ok_or_else(|| RequestError("the engine does not answer".into()))
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.clock.now()
+    }
+
+    /// The names of a performer's inputs.
+    pub fn inputs_of(&self, performer: &str) -> Result<Vec<String>, RequestError> {
+        let mut surveyor = lock(&self.surveyor);
+        let index = lock(&self.directory).performer(performer)?;
+        let names = |survey: &Survey| {
+            survey.performers[index].inputs.iter().map(|input| survey.input_names[input.0].clone()).collect()
+        };
+        self.survey(&mut surveyor, Scope::Counts, names)
+            .ok_or_else(|| RequestError("the engine does not answer".into()))
+    }
+
+    /// The named input's last frames, before calibration and `mirror`.
+    pub fn recent(&self, input: &str) -> Option<Recent> {
+        let mut surveyor = lock(&self.surveyor);
+        let index = lock(&self.roster).inputs.iter().position(|stats| stats.name == input)?;
+        self.survey(&mut surveyor, Scope::Input(index), |survey| survey.recent.clone())
     }
 
     /// Each node's debug text costs the evaluation thread a little, so it is made only on request.

@@ -181,7 +181,7 @@ pub(crate) struct Worker {
 }
 
 impl Worker {
-    fn spawn(
+    pub fn spawn(
         name: &str,
         work: impl FnOnce() + Send + 'static,
         stop: impl FnOnce() + Send + Sync + 'static,

@@ -65,6 +65,8 @@ pub(crate) struct PerformerStatus {
     pub name: String,
     pub tracking: bool,
     pub poses: u64,
+    /// Of the buffer that steadies a fixed rate.
+    pub delay_ms: Option<f64>,
     pub nodes: Vec<NodeStatus>,
     /// Bottom to top.
     pub layers: Vec<LayerState>,
@@ -159,6 +161,7 @@ fn performer(entry: &PerformerSurvey, scope: Scope) -> PerformerStatus {
         name: entry.pose.performer.clone(),
         tracking: entry.pose.tracking,
         poses: entry.poses,
+        delay_ms: entry.delay.map(|seconds| (seconds * 1e6).round() / 1e3),
         nodes: nodes.map(|&(kind, line)| NodeStatus { kind, debug: line.as_str().into() }).collect(),
         layers: entry.pose.layers.to_vec(),
         reactions: entry.reactions.clone(),

@@ -98,6 +98,8 @@ pub(crate) struct RecordedConfig {
     pub text: String,
     /// The file that it came from, to which its paths are relative.
     pub path: Option<PathBuf>,
+    /// The calibration in force, as its file would hold it.
+    pub calibration: Option<String>,
 }
 
 /// Times count from the start of the take. Those of one stream never run backward.

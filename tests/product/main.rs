@@ -4,6 +4,7 @@ mod bad_input;
 mod body;
 mod bones;
 mod builtin_reactions;
+mod calibration;
 mod capture;
 mod commands;
 mod config_errors;

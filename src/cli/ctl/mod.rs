@@ -17,13 +17,20 @@ use client::{Client, USUAL_PORT};
 pub(super) struct Arguments {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    target: Target,
+}
+
+// Which bridge, and which of its performers.
+#[derive(clap::Args)]
+pub(super) struct Target {
     /// The bridge's HTTP address [default: the config's, else 127.0.0.1:9180]
     #[arg(long, global = true, value_name = "ADDRESS")]
     to: Option<String>,
     /// The bridge's config, for its address and token. FACEWIRE_TOKEN can give the token too
     // With the id `config`, clap would hand it up to the bare command's option too.
     #[arg(id = "bridge_config", short = 'c', long = "config", global = true, value_name = "FILE")]
-    config: Option<PathBuf>,
+    pub config: Option<PathBuf>,
     /// Needed when the bridge has several
     #[arg(short, long, global = true, value_name = "NAME")]
     performer: Option<String>,
@@ -41,6 +48,11 @@ enum Command {
         slate: Option<String>,
         /// The take's number [default: the next]
         take: Option<u32>,
+    },
+    /// Make the present face neutral, start or finish a range pass, undo the last change, or clear
+    Calibrate {
+        #[arg(value_parser = crate::calibration::ACTIONS, default_value = "neutral")]
+        action: String,
     },
     /// Play a reaction
     Push {
@@ -98,10 +110,10 @@ enum Command {
 type Keys = Vec<(&'static str, Option<String>)>;
 
 impl Command {
-    /// The command's name and its keys. None for one that is not a performer's.
+    /// The command's name and its keys. None for one that is not the engine's.
     fn keys(self) -> Option<(&'static str, Keys)> {
         Some(match self {
-            Self::Status | Self::Record { .. } => return None,
+            Self::Status | Self::Record { .. } | Self::Calibrate { .. } => return None,
             Self::Push { reaction, bare_weight, weight, fade_in, fade_out, play_rate, bones } => {
                 let keys = ["name", "weight", "fade_in", "fade_out", "play_rate", "bones"];
                 let values = [Some(reaction), weight.or(bare_weight), fade_in, fade_out, play_rate, bones];
@@ -120,43 +132,68 @@ impl Command {
     }
 }
 
-pub(super) fn run(arguments: Arguments, json: bool) -> Outcome {
-    let client = connect(&arguments)?;
-    let ask = |method: &str, path: &str, body: &str| {
-        let answer = client.ask(method, path, body)?;
+/// A running bridge.
+pub(super) struct Remote<'a> {
+    client: Client,
+    target: &'a Target,
+    json: bool,
+}
+
+impl Target {
+    pub fn connect(&self, json: bool) -> Result<Remote<'_>, Failure> {
+        Ok(Remote { client: client(self)?, target: self, json })
+    }
+}
+
+impl Remote<'_> {
+    pub fn ask(&self, method: &str, path: &str, body: &str) -> Result<Value, Failure> {
+        let answer = self.client.ask(method, path, body)?;
         let Some(reason) = answer["error"].as_str() else { return Ok(answer) };
-        if json {
+        if self.json {
             console::print_json(&answer);
         }
         Err(Failure::Run(reason.into()))
-    };
-    let record = match &arguments.command {
+    }
+
+    /// Where the chosen performer's commands go.
+    pub fn performer_path(&self) -> Result<String, Failure> {
+        let only = || only_performer(&self.ask("GET", "/api/status", "")?);
+        let performer = self.target.performer.clone().map_or_else(only, Ok)?;
+        Ok(format!("/api/performers/{}", utf8_percent_encode(&performer, NON_ALPHANUMERIC)))
+    }
+}
+
+pub(super) fn run(arguments: Arguments, json: bool) -> Outcome {
+    let remote = arguments.target.connect(json)?;
+    let answer = match arguments.command {
         Command::Record { action, slate, take } => {
-            Some((format!("/api/record/{action}"), serde_json::json!({ "slate": slate, "take": take }).to_string()))
+            let body = serde_json::json!({ "slate": slate, "take": take }).to_string();
+            remote.ask("POST", &format!("/api/record/{action}"), &body)?
         }
-        _ => None,
-    };
-    let answer = match arguments.command.keys() {
-        None if let Some((path, body)) = record => ask("POST", &path, &body)?,
-        None => ask("GET", "/api/status", "")?,
-        Some((command, keys)) => {
-            let body = body(command, keys).map_err(Failure::Usage)?;
-            let performer = arguments.performer.map_or_else(|| only_performer(&ask("GET", "/api/status", "")?), Ok)?;
-            let performer = utf8_percent_encode(&performer, NON_ALPHANUMERIC);
-            ask("POST", &format!("/api/performers/{performer}/{command}"), &body)?
+        Command::Calibrate { action } => {
+            remote.ask("POST", &format!("{}/calibrate/{action}", remote.performer_path()?), "")?
         }
+        command => match command.keys() {
+            None => remote.ask("GET", "/api/status", "")?,
+            Some((command, keys)) => {
+                let body = body(command, keys).map_err(Failure::Usage)?;
+                remote.ask("POST", &format!("{}/{command}", remote.performer_path()?), &body)?
+            }
+        },
     };
     if json {
         console::print_json(&answer);
     } else if answer.get("performers").is_some() {
         console::print(status::lines(&answer).join("\n"));
+    } else if answer.get("calibration").is_some() {
+        super::calibrate::show(&answer);
     } else if let Some(line) = status::recording(&answer) {
         console::print(line);
     }
     Ok(())
 }
 
-fn connect(arguments: &Arguments) -> Result<Client, Failure> {
+fn client(arguments: &Target) -> Result<Client, Failure> {
     let plan = arguments.config.as_deref().map(|path| ControlPlan::of(&Source::read(path)?)).transpose()?;
     let address = match (&arguments.to, &plan) {
         (Some(to), _) => to.clone(),

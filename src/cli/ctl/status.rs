@@ -21,6 +21,9 @@ pub(super) fn lines(status: &Value) -> Vec<String> {
     section("Outputs".into(), list(status, "outputs").map(output).collect());
     for performer in list(status, "performers") {
         let name = text(performer, "name");
+        if let Some(delay) = performer["delay_ms"].as_f64() {
+            section(format!("Buffer of `{name}`"), vec![format!("{delay:.1} ms of delay")]);
+        }
         let reactions: Vec<String> = list(performer, "reactions").map(|reaction| text(reaction, "name")).collect();
         section(format!("Reactions of `{name}`"), reactions.chunks(10).map(|row| row.join(", ")).collect());
         section(format!("Layers of `{name}`, top first"), list(performer, "layers").rev().map(layer).collect());

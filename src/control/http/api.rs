@@ -13,6 +13,8 @@ use axum::routing::{get, post};
 use serde_json::Value;
 
 use super::{PATIENCE, Refused, Shared, json};
+use crate::bridge::Bridge;
+use crate::calibration::{Action, Refusal};
 use crate::control::fields::Gather;
 use crate::control::record::RecordRequest;
 use crate::control::{Fields, bone};
@@ -72,6 +74,14 @@ async fn ask(shared: &Shared, question: impl FnOnce(&Handle) -> Answer + Send + 
     answer.unwrap_or_else(|_| Err(Refused(StatusCode::SERVICE_UNAVAILABLE, "the bridge is stopping".into())))
 }
 
+/// Like `ask`, for what changes the whole bridge. No thread of this server waits, so the errand may stop it.
+async fn ask_bridge(shared: &Shared, errand: impl FnOnce(&Bridge) -> Answer + Send + 'static) -> Answer {
+    let (reply, answer) = tokio::sync::oneshot::channel();
+    let sent = shared.setup.borrow().errands.send(move |bridge| drop(reply.send(errand(bridge))));
+    sent.map_err(|reason| Refused(StatusCode::SERVICE_UNAVAILABLE, reason))?;
+    answer.await.unwrap_or_else(|_| Err(Refused(StatusCode::SERVICE_UNAVAILABLE, "the bridge is stopping".into())))
+}
+
 async fn status(State(shared): State<Arc<Shared>>) -> Answer {
     ask(&shared, |handle| Ok(json(&handle.status(true)))).await
 }
@@ -101,6 +111,13 @@ async fn command(
     let body = read(body).await?;
     admit(&shared)?;
     let mut words = path.split('/').filter(|word| !word.is_empty());
+    if path.split('/').find(|word| !word.is_empty()) == Some("calibrate") {
+        let mut word = ActionWord(None);
+        words.skip(1).try_for_each(|part| word.add(part.into())).map_err(bad)?;
+        pairs(&query.unwrap_or_default()).try_for_each(|(key, value)| word.set(&key, value.into())).map_err(bad)?;
+        add_body(&mut word, &body).map_err(bad)?;
+        return calibrate(&shared, performer, &word.0.unwrap_or_default()).await;
+    }
     let mut fields =
         Fields::new(words.next().unwrap_or_default()).map_err(|reason| Refused(StatusCode::NOT_FOUND, reason))?;
     words.try_for_each(|word| fields.add(word)).map_err(bad)?;
@@ -116,6 +133,33 @@ async fn command(
             _ => handle.request(&performer, &request, Cause::Http)?,
         }
         Ok(json(&serde_json::json!({ "ok": true })))
+    })
+    .await
+}
+
+/// The one value that `calibrate` takes.
+struct ActionWord(Option<String>);
+
+impl Gather for ActionWord {
+    fn add(&mut self, value: Value) -> Result<(), String> {
+        self.set("action", value)
+    }
+
+    fn set(&mut self, key: &str, value: Value) -> Result<(), String> {
+        match (key, value, &self.0) {
+            ("action", Value::String(word), None) => self.0 = Some(word),
+            _ => return Err("`calibrate` takes one `action`: neutral, start, finish, undo or clear".into()),
+        }
+        Ok(())
+    }
+}
+
+async fn calibrate(shared: &Shared, performer: String, word: &str) -> Answer {
+    let action = Action::named(word).map_err(|reason| Refused(StatusCode::NOT_FOUND, reason))?;
+    ask_bridge(shared, move |bridge| match bridge.calibrate(&performer, action) {
+        Ok(done) => Ok(json(&serde_json::json!({ "ok": true, "calibration": done }))),
+        Err(Refusal::Request(error)) => Err(error.into()),
+        Err(Refusal::NotNow(reason)) => Err(Refused(StatusCode::CONFLICT, reason)),
     })
     .await
 }

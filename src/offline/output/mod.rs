@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use self::csv::CsvWriter;
 use self::name::Template;
-use self::whole::WholeFile;
+pub(crate) use self::whole::WholeFile;
 use crate::asset::writer::vrma::Animation;
 use crate::frame::Pose;
 use crate::protocol::json::PoseJson;

@@ -5,14 +5,14 @@ use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-pub(super) struct WholeFile {
+pub(crate) struct WholeFile {
     // Declared first, so that it is closed before the draft is removed.
     pub out: BufWriter<File>,
     draft: Draft,
 }
 
 /// A file beside its final place, removed when dropped.
-pub(super) struct Draft {
+pub(crate) struct Draft {
     pub path: PathBuf,
     pub target: PathBuf,
 }

@@ -43,7 +43,7 @@ impl Entry {
             + match &self.content {
                 Content::Datagram { bytes, .. } => bytes.len(),
                 Content::Command { size, .. } => *size,
-                Content::Config(config) => config.0.text.len(),
+                Content::Config(config) => config.0.text.len() + config.0.calibration.as_ref().map_or(0, String::len),
                 Content::Dropped(_) => 0,
             }
     }
@@ -120,7 +120,7 @@ mod tests {
 
     #[test]
     fn the_buffer_forgets_the_past_but_not_its_config() {
-        let config = KeptConfig(RecordedConfig { text: "old".into(), path: None }, OnceLock::new());
+        let config = KeptConfig(RecordedConfig { text: "old".into(), path: None, calibration: None }, OnceLock::new());
         let mut buffer = Buffer::default();
         buffer.push(Entry { time: Timestamp(0), content: Content::Config(config.into()) });
         (1..=100).for_each(|second| buffer.push(datagram(second, 1)));

@@ -14,6 +14,7 @@ use serde::Serialize;
 
 use super::stats::InputStats;
 use super::{Clock, Worker, lock};
+use crate::calibration::Calibration;
 use crate::config::{RecordPlan, Source};
 use crate::engine::Request;
 use crate::node::layers::Cause;
@@ -120,10 +121,13 @@ impl Recorder {
         send(time).map(|()| queue.push(Entry { time, content }))
     }
 
-    /// Notes the config that runs from now on.
-    pub fn configure(&self, plan: RecordPlan, source: &Source) {
+    /// Notes the config and the calibration that run from now on.
+    pub fn configure(&self, plan: RecordPlan, source: &Source, calibration: &Calibration) {
         let path = source.path.as_ref().map(|path| std::path::absolute(path).unwrap_or_else(|_| path.clone()));
-        let config = Arc::new(KeptConfig(RecordedConfig { text: source.text.clone(), path }, OnceLock::new()));
+        let config = Arc::new(KeptConfig(
+            RecordedConfig { text: source.text.clone(), path, calibration: calibration.in_force() },
+            OnceLock::new(),
+        ));
         lock(&self.queue).push(Entry { time: self.clock.now(), content: Content::Config(config) });
         let mut desk = lock(&self.desk);
         desk.plan = plan;

@@ -17,6 +17,8 @@ pub(crate) struct ConfigNote {
     text: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     path: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    calibration: Option<String>,
     #[serde(default)]
     pub avatars: Vec<AvatarHash>,
 }
@@ -36,11 +38,11 @@ impl ConfigNote {
             control.remove("token");
         }
         let path = config.path.as_ref().map(|path| path.to_string_lossy().into_owned());
-        Self { text: table.to_string(), path, avatars }
+        Self { text: table.to_string(), path, calibration: config.calibration.clone(), avatars }
     }
 
     pub(super) fn config(self) -> RecordedConfig {
-        RecordedConfig { text: self.text, path: self.path.map(PathBuf::from) }
+        RecordedConfig { text: self.text, path: self.path.map(PathBuf::from), calibration: self.calibration }
     }
 }
 

@@ -94,7 +94,9 @@ fn no_spelling_of_a_token_is_kept() {
         "control = { token = 'SECRET', http = '9180' }",
         "control.http = '9180'\ncontrol.\"tok\\u0065n\" = '''\nSECRET'''",
     ] {
-        let kept = ConfigNote::new(&RecordedConfig { text: text.into(), path: None }, Vec::new()).config().text;
+        let kept = ConfigNote::new(&RecordedConfig { text: text.into(), path: None, calibration: None }, Vec::new())
+            .config()
+            .text;
         assert_eq!(kept, "[control]\nhttp = \"9180\"\n");
     }
 }

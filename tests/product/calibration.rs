@@ -1,0 +1,80 @@
+//! Calibration: live, from a take, and in a recording.
+
+use serde_json::Value;
+
+use crate::support::http::{Api, controlled};
+use crate::support::live_link::{EYE_BLINK_LEFT, JAW_OPEN};
+use crate::support::*;
+
+fn poses(folder: &Folder, arguments: &[&str]) -> Vec<Value> {
+    folder.run(arguments).exits(0).stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn a_take_calibrates_each_eye_and_mirror_does_not_spoil_it() {
+    let folder = Folder::new();
+    let row = |frame: u32| {
+        let values = if frame % 30 < 27 { "0.1,0.2,0.1" } else { "0.6,0.8,0.2" };
+        format!("{},{values},0.01\n", f64::from(frame) / 60.0)
+    };
+    let rows: String = (0..120).map(row).collect();
+    folder.write("take.csv", format!("time,eyeBlinkLeft,eyeBlinkRight,jawOpen,cheekPuff\n{rows}"));
+    folder.write("rig.toml", input("phone", "osc"));
+    let report = folder.run(&["calibrate", "take.csv", "-c", "rig.toml"]).exits(0).stdout;
+    assert_mentions(&report, &["gain 2.00", "gain 3.00, capped", "left alone: cheekPuff", "rig.calibration.toml"]);
+    for mirror in [false, true] {
+        folder.write("rig.toml", format!("{}mirror = {mirror}", input("phone", "osc")));
+        let poses = poses(&folder, &["render", "take.csv", "-c", "rig.toml"]);
+        for eye in ["eyeBlinkLeft", "eyeBlinkRight"] {
+            assert_close(curve(&poses[0], eye), 0.0);
+            assert_close(curve(&poses[28], eye), 1.0);
+        }
+    }
+    folder.write("rig.calibration.toml", "version = 2");
+    assert_mentions(&folder.run(&["check", "-c", "rig.toml"]).exits(2).stderr, &["rig.calibration.toml", "newer"]);
+}
+
+#[test]
+fn a_live_calibration_is_saved_undone_and_recorded() {
+    let files = Folder::new();
+    files.write("rig.toml", controlled());
+    let [config, take] = ["rig.toml", "take.mcap"].map(|name| files.path(name).display().to_string());
+    let bridge = Running::in_folder(Folder::new(), &["run", "-c", &config, "--record", &take]);
+    let (api, mut phone) = (Api(bridge.address("control.http")), Phone::new("me", bridge.input()));
+    let to = api.0.to_string();
+    assert_mentions(&files.run(&["calibrate", "--to", &to]).exits(1).stderr, &["no face is tracked"]);
+    assert_eq!(api.post("calibrate/finish", "").0, 409);
+    assert_eq!(api.send("POST /api/performers/nobody/calibrate", &[], "").0, 404);
+
+    let mut shows = |blink: f32, expected: f32| {
+        let mut frames = 0;
+        net::eventually("the calibrated blink", || {
+            phone.send(&[(EYE_BLINK_LEFT, blink), (JAW_OPEN, 0.1)]);
+            frames += 1;
+            let shown = api.get("/api/performers/main/pose")["curves"]["eyeBlinkLeft"].as_f64()?;
+            (frames > 12 && (shown as f32 - expected).abs() < 1e-5).then_some(())
+        })
+    };
+    shows(0.2, 0.2);
+    Sender::to(bridge.address("control.osc")).send(&osc::encode(&osc::message("/facewire/main/calibrate", [])));
+    shows(0.2, 0.0);
+    assert_mentions(&files.read("rig.calibration.toml"), &["[input.phone.neutral]", "eyeBlinkLeft = 0.2"]);
+    assert_eq!(api.post("calibrate/start", "").0, 200);
+    shows(0.6, 0.5);
+    assert_mentions(&files.run(&["ctl", "calibrate", "finish", "--to", &to]).exits(0).stdout, &["gain 2.50", "dead"]);
+    shows(0.6, 1.0);
+    files.run(&["calibrate", "--undo", "--to", &to]).exits(0);
+    shows(0.6, 0.5);
+    assert_eq!(api.post("calibrate", "clear").0, 200);
+    shows(0.6, 0.6);
+    assert_eq!(api.send("POST /api/record/stop", &[], "").0, 200);
+
+    // The file beside the config has no say in a render as recorded.
+    files.write("rig.calibration.toml", "version = 2");
+    let poses = poses(&files, &["render", "take.mcap", "--as-recorded"]);
+    let tracked = poses.iter().filter(|pose| pose["tracking"] == true);
+    let mut blinks: Vec<i32> = tracked.map(|pose| (curve(pose, "eyeBlinkLeft") * 100.0).round() as i32).collect();
+    blinks.dedup();
+    let mut rest = blinks.iter();
+    assert!([20, 0, 50, 100, 50, 60].iter().all(|step| rest.any(|blink| blink == step)), "{blinks:?}");
+}
