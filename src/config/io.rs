@@ -123,7 +123,7 @@ impl Loader<'_> {
         }
         let (file, flaws) = FileInput::load(&self.path("file", &written)?, subject, table, &self.names)?;
         let named = table.optional::<String>("protocol")?;
-        if let Some(named) = named.filter(|named| named != file.protocol.name) {
+        if let Some(named) = named.filter(|named| named != file.protocol.name && named != protocol::auto::NAME) {
             return Err(SettingError::new("protocol", format!("the take is not a recording of {named} datagrams"))
                 .with_help("leave `protocol` out: a file says what it holds"));
         }
