@@ -91,6 +91,7 @@ fn after_the_first_stall_the_buffer_hides_the_others() {
 fn stalls_change_no_filtered_value() {
     for settings in [
         "type = 'smooth'",
+        "type = 'formula', set = { jawOpen = 'sin(time)' }",
         "type = 'one-euro'",
         "type = 'windowed-average', window = 0.1",
         "type = 'attack-release', release = 0.1",

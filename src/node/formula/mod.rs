@@ -25,6 +25,8 @@ pub(super) struct Settings {
 pub(super) struct Formula {
     lines: Vec<(CurveId, Program)>,
     names: CurveNames,
+    /// Seconds since the first frame, by the tracker's clock.
+    time: Option<f64>,
     /// The last curve of this frame whose formula gave no usable number.
     failed: Option<CurveId>,
 }
@@ -51,15 +53,16 @@ impl NodeType for Formula {
             let program = compile::compile(&text, &mut |name| build.curve(&key, name).map_err(|error| error.message));
             lines.push((target, program.map_err(|reason| SettingError::new(&key, reason))?));
         }
-        Ok(Self { lines, names: build.names.clone(), failed: None })
+        Ok(Self { lines, names: build.names.clone(), time: None, failed: None })
     }
 }
 
 impl CurveNode for Formula {
     fn process(&mut self, curves: &mut CurveSet, step: &Step<'_>) {
         self.failed = None;
+        let time = *self.time.insert(self.time.map_or(0.0, |time| time + f64::from(step.delta())));
         for (target, program) in &self.lines {
-            match program.run(curves, step.time(), step.delta().into()) {
+            match program.run(curves, time, step.delta().into()) {
                 value if value.abs() <= f64::from(MAX_VALUE) => curves.set(*target, value as f32),
                 _ => self.failed = Some(*target),
             }

@@ -10,6 +10,8 @@ use crate::curve::{CurveId, CurveMask, CurveSet};
 use crate::node::{Build, CurveNode, Node, NodeType, Step};
 use crate::settings::{SettingError, within};
 
+/// Lids that stay low for more seconds than this are a squint, or a look down.
+const LONGEST_BLINK: f32 = 0.3;
 const LIDS: [CurveId; 2] = [curve!("eyeBlinkLeft"), curve!("eyeBlinkRight")];
 
 #[derive(Deserialize)]
@@ -62,6 +64,8 @@ pub(super) struct HoldGaze {
     /// As it was while the eyes were last open.
     held: CurveSet,
     hold: f32,
+    /// Seconds for which the lids have been low.
+    shut_for: f32,
 }
 
 impl NodeType for HoldGaze {
@@ -75,13 +79,21 @@ impl NodeType for HoldGaze {
 
     fn build(settings: HoldGazeSettings, _: &mut Build<'_>) -> Result<Self, SettingError> {
         let blink = within("blink", settings.blink.unwrap_or(0.5), 0.01..=1.0)?;
-        Ok(Self { blink, gaze: builtin::group("@gaze").unwrap_or_default(), held: CurveSet::default(), hold: 0.0 })
+        Ok(Self {
+            blink,
+            gaze: builtin::group("@gaze").unwrap_or_default(),
+            held: CurveSet::default(),
+            hold: 0.0,
+            shut_for: 0.0,
+        })
     }
 }
 
 impl CurveNode for HoldGaze {
-    fn process(&mut self, curves: &mut CurveSet, _: &Step<'_>) {
-        self.hold = smoothstep(0.6 * self.blink, self.blink, curves.value(LIDS[0]).min(curves.value(LIDS[1])));
+    fn process(&mut self, curves: &mut CurveSet, step: &Step<'_>) {
+        let shut = smoothstep(0.6 * self.blink, self.blink, curves.value(LIDS[0]).min(curves.value(LIDS[1])));
+        self.shut_for = if shut > 0.0 { self.shut_for + step.delta() } else { 0.0 };
+        self.hold = shut * (1.0 - smoothstep(LONGEST_BLINK, 2.0 * LONGEST_BLINK, self.shut_for));
         for id in (curves.present() & self.gaze).iter() {
             let value = curves.value(id);
             match self.held.get(id).filter(|_| self.hold > 0.0) {

@@ -58,3 +58,13 @@ fn gaze_is_held_through_a_blink_but_not_a_wink() {
 fn mouth_close_stays_under_the_jaw() {
     assert_shaped("type = 'limit-mouth-close'", ["mouthClose", "jawOpen"], &[([0.5, 0.2], 0.2), ([0.1, 0.2], 0.1)]);
 }
+
+#[test]
+fn a_long_squint_lets_the_gaze_go() {
+    let mut rig = Rig::new("curve_node = [{ type = 'hold-gaze' }]");
+    rig.send(0, 0.0, &[("eyeLeftPitch", 0.0)]);
+    (1..45).for_each(|frame| {
+        rig.send(0, f64::from(frame) / 60.0, &[("eyeLeftPitch", 0.4), ("eyeBlinkLeft", 0.6), ("eyeBlinkRight", 0.6)])
+    });
+    assert_eq!([rig.series("eyeLeftPitch")[10], rig.series("eyeLeftPitch")[44]], [0.0, 0.4]);
+}
