@@ -121,7 +121,7 @@ pub fn set_head_rotation(curves: &mut CurveSet, rotation: Quat) {
 }
 
 /// Each eye angle, with the shapes for its positive and its negative side.
-const GAZE: [(CurveId, CurveId, CurveId); 4] = [
+pub const GAZE: [(CurveId, CurveId, CurveId); 4] = [
     (curve!("eyeLeftYaw"), curve!("eyeLookOutLeft"), curve!("eyeLookInLeft")),
     (curve!("eyeLeftPitch"), curve!("eyeLookDownLeft"), curve!("eyeLookUpLeft")),
     (curve!("eyeRightYaw"), curve!("eyeLookInRight"), curve!("eyeLookOutRight")),
