@@ -116,6 +116,9 @@ pub(super) fn summary(status: &Status) -> String {
             loss(heard.iter().map(|input| input.frames).sum(), heard.iter().map(|input| input.lost).sum()),
         )],
     };
+    let offsets = status.inputs.iter().filter_map(|input| input.timecode_offset);
+    let spread = offsets.clone().fold(0.0, f64::max) - offsets.clone().fold(0.0, f64::min);
+    parts.extend((offsets.count() > 1).then(|| format!("timecodes {spread:.3} s apart")));
     parts.extend(status.latency.iter().map(|latency| format!("latency {:.2} ms", latency.median_ms)));
     let delay = status.performers.iter().filter_map(|performer| performer.delay_ms).reduce(f64::max);
     parts.extend(delay.filter(|_| !heard.is_empty()).map(|delay| format!("buffer {delay:.0} ms")));

@@ -179,6 +179,12 @@ impl Listener for Feeds {
         stats.heard_at.set(frame.time.0);
         stats.tracking.store(frame.tracking, Relaxed);
         ring.send(frame);
+        // The frame that took the least time shows the clocks best. That best fades, since clocks drift.
+        let best = f64::from_bits(stats.clock_lead.get());
+        let lead = frame.timecode.map(|timecode| timecode.seconds() - frame.time.seconds());
+        stats
+            .clock_lead
+            .set(lead.map_or(0.0, |lead| if frame.reconnected { lead } else { lead.max(best - 1e-4) }).to_bits());
     }
 
     fn problem(&mut self, port: usize, problem: Problem, detail: fmt::Arguments<'_>) {

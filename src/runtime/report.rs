@@ -42,7 +42,7 @@ pub(super) fn start(handle: Arc<Handle>, mut placement: Placement) -> std::io::R
     let (stop, stopped) = crossbeam_channel::bounded::<()>(0);
     let work = move || {
         let (mut inputs, mut outputs) = (Reports::<_, InputReport>::new(), Reports::<_, OutputReport>::new());
-        let mut refusals = Throttle::default();
+        let (mut refusals, mut namesakes) = (Throttle::default(), None);
         loop {
             placement.review(handle.clock.now());
             let is_last = stopped.recv_timeout(INTERVAL) != Err(RecvTimeoutError::Timeout);
@@ -50,6 +50,8 @@ pub(super) fn start(handle: Arc<Handle>, mut placement: Placement) -> std::io::R
             follow(&mut inputs, handle.inputs(), |report, stats| report.update(stats, now));
             follow(&mut outputs, handle.outputs(), |report, stats| report.update(stats, now));
             report_refusals(&handle, &mut refusals, now);
+            let earlier = std::mem::replace(&mut namesakes, status::shared_subject(&handle.inputs(), now));
+            namesakes.iter().filter(|_| earlier != namesakes).for_each(|warning| tracing::warn!("{warning}"));
             if is_last {
                 break;
             }

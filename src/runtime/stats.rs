@@ -36,6 +36,8 @@ pub(crate) struct InputStats {
     /// The last frame's timestamp, and whether it had a face.
     pub heard_at: Counter,
     pub tracking: AtomicBool,
+    /// The bits of its timecode less our own time, in seconds; 0 while it has no timecode.
+    pub clock_lead: Counter,
     /// Frames in a thousand seconds, as the reporter last measured them.
     pub rate: Counter,
     pub problems: [Counter; Problem::ALL.len()],

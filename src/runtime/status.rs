@@ -1,7 +1,8 @@
 //! A running bridge's state, as `--json` prints it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
@@ -9,10 +10,12 @@ use serde::Serialize;
 
 use super::evaluation::{PerformerSurvey, Scope, Survey};
 use super::log::LogEntry;
+use super::recorder::PhoneStatus;
 use super::stats::{InputStats, OutputStats};
 use super::{Handle, RecordingStatus};
 use crate::frame::{LayerState, Name};
 use crate::protocol::Problem;
+use crate::text::Printable;
 use crate::time::Timestamp;
 
 /// An input with no frame for this long is silent.
@@ -30,6 +33,8 @@ pub(crate) struct Status {
     /// Events that came too fast to be logged.
     pub log_dropped: u64,
     pub recording: Option<RecordingStatus>,
+    /// Those that record along.
+    pub phones: Vec<PhoneStatus>,
     pub reloads: u64,
     /// Why the latest reload was refused, until one succeeds.
     pub config_error: Option<String>,
@@ -57,6 +62,8 @@ pub(crate) struct InputStatus {
     pub fps: f64,
     pub frames: u64,
     pub lost: u64,
+    /// Seconds by which its timecode is ahead of the first input's that has one.
+    pub timecode_offset: Option<f64>,
     pub problems: BTreeMap<&'static str, u64>,
 }
 
@@ -110,9 +117,10 @@ impl Status {
         let performers =
             survey.iter().flat_map(|survey| survey.performers.iter().map(|entry| performer(entry, survey.scope)));
         let (log, (reloads, config_error)) = (handle.log(), handle.reloads());
+        let first_lead = handle.inputs().iter().find_map(|stats| clock_lead(stats, now));
         Self {
             uptime: now.seconds(),
-            inputs: handle.inputs().iter().map(|stats| input(stats, now)).collect(),
+            inputs: handle.inputs().iter().map(|stats| input(stats, first_lead, now)).collect(),
             performers: performers.collect(),
             outputs: handle.outputs().iter().map(|stats| output(stats)).collect(),
             latency: survey
@@ -121,6 +129,7 @@ impl Status {
             log: log.entries.iter().cloned().collect(),
             log_dropped: log.dropped.get(),
             recording: handle.recorder.status(),
+            phones: handle.recorder.phones(),
             reloads,
             config_error,
         }
@@ -137,7 +146,28 @@ pub(super) fn state(stats: &InputStats, now: Timestamp) -> InputState {
     }
 }
 
-fn input(stats: &InputStats, now: Timestamp) -> InputStatus {
+fn clock_lead(stats: &InputStats, now: Timestamp) -> Option<f64> {
+    Some(f64::from_bits(stats.clock_lead.get())).filter(|&lead| lead != 0.0 && state(stats, now) != InputState::Silent)
+}
+
+/// A warning, while two trackers send under one subject name.
+pub(super) fn shared_subject(inputs: &[Arc<InputStats>], now: Timestamp) -> Option<String> {
+    let mut seen = HashMap::new();
+    inputs.iter().filter(|stats| matches!(state(stats, now), InputState::Tracking | InputState::NoFace)).find_map(
+        |stats| {
+            let (address, subject) = stats.details().sender.filter(|(_, subject)| !subject.as_str().is_empty())?;
+            let (other, _) = seen
+                .insert(subject.as_str().to_lowercase(), (&stats.name, address))
+                .filter(|&(_, from)| from != address)?;
+            let (name, subject) = (&stats.name, Printable(subject.as_str()));
+            Some(format!(
+                "the phones on `{other}` and `{name}` have the same subject name `{subject}`; rename one in its app"
+            ))
+        },
+    )
+}
+
+fn input(stats: &InputStats, first_lead: Option<f64>, now: Timestamp) -> InputStatus {
     let (sender, state) = (stats.details().sender, state(stats, now));
     let counts = Problem::ALL.iter().map(|&problem| (problem.key(), stats.problems[problem as usize].get()));
     InputStatus {
@@ -151,6 +181,7 @@ fn input(stats: &InputStats, now: Timestamp) -> InputStatus {
         fps: stats.rate.get() as f64 / 1e3,
         frames: stats.frames.get(),
         lost: stats.lost.get(),
+        timecode_offset: clock_lead(stats, now).zip(first_lead).map(|(own, first)| ((own - first) * 1e3).round() / 1e3),
         problems: counts.filter(|&(_, count)| count > 0).collect(),
     }
 }

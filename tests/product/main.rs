@@ -17,6 +17,7 @@ mod http;
 mod inspect;
 mod modify_curve;
 mod peers;
+mod phones;
 mod recording;
 mod reload;
 mod render;

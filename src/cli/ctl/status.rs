@@ -8,6 +8,8 @@ use crate::text::Printable;
 pub(super) fn lines(status: &Value) -> Vec<String> {
     let mut lines = vec![format!("Running for {:.1} s", number(status, "uptime"))];
     lines.extend(recording(status));
+    let phone = |phone: &Value| Some(format!("Phone {}: {}", phone["address"].as_str()?, phone["state"].as_str()?));
+    lines.extend(status["phones"].as_array().into_iter().flatten().filter_map(phone));
     if let Some(error) = status["config_error"].as_str() {
         lines.push("The last edit of the config was refused:".into());
         lines.extend(error.lines().map(|line| format!("  {}", Printable(line))));

@@ -2,6 +2,7 @@
 
 mod entry;
 mod file;
+mod phones;
 
 use std::net::SocketAddr;
 use std::path::Path;
@@ -24,6 +25,8 @@ use crate::text::Printable;
 use crate::time::Timestamp;
 use entry::{Buffer, Content, Entry, KeptConfig, Queue};
 use file::{NewFile, OpenTake};
+pub(crate) use phones::PhoneStatus;
+use phones::Phones;
 
 /// What a killed process loses, at most.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(500);
@@ -52,6 +55,7 @@ pub(crate) struct Recorder {
     /// Held while the disk is waited for.
     desk: Mutex<Desk>,
     status: Mutex<Option<RecordingStatus>>,
+    phones: Arc<Mutex<Vec<PhoneStatus>>>,
     clock: Clock,
 }
 
@@ -61,6 +65,7 @@ struct Desk {
     config: Option<Arc<KeptConfig>>,
     take: Option<OpenTake>,
     buffer: Buffer,
+    phones: Option<Phones>,
 }
 
 /// For a panic hook: closes every take of this process.
@@ -75,8 +80,8 @@ pub(crate) fn close_takes() {
 
 impl Recorder {
     pub(super) fn new(clock: Clock) -> Arc<Self> {
-        let (queue, desk, status) = Default::default();
-        let recorder = Arc::new(Self { is_listening: false.into(), queue, desk, status, clock });
+        let (queue, desk, status, phones) = Default::default();
+        let recorder = Arc::new(Self { is_listening: false.into(), queue, desk, status, phones, clock });
         let mut recorders = lock(&RECORDERS);
         recorders.retain(|recorder| recorder.strong_count() > 0);
         recorders.push(Arc::downgrade(&recorder));
@@ -130,6 +135,19 @@ impl Recorder {
         ));
         lock(&self.queue).push(Entry { time: self.clock.now(), content: Content::Config(config) });
         let mut desk = lock(&self.desk);
+        if desk
+            .phones
+            .as_ref()
+            .is_none_or(|phones| (&phones.settings.0, phones.settings.1) != (&plan.phones, plan.reply_port))
+        {
+            desk.phones = None;
+            lock(&self.phones).clear();
+            if !plan.phones.is_empty() {
+                let opened = Phones::open(&plan.phones, plan.reply_port, self.phones.clone());
+                desk.phones =
+                    opened.inspect_err(|reason| tracing::warn!("the phones will not record along: {reason}")).ok();
+            }
+        }
         desk.plan = plan;
         self.catch_up(&mut desk);
     }
@@ -170,6 +188,10 @@ impl Recorder {
     pub fn stop(&self) -> Result<RecordingStatus, String> {
         let mut desk = lock(&self.desk);
         self.catch_up(&mut desk);
+        // When a full disk has ended our take, the phones' go on until they are told.
+        if lock(&self.status).as_ref().is_some_and(|status| status.active || status.error.is_some()) {
+            desk.phones.iter_mut().for_each(Phones::stop);
+        }
         let status = self.close(&mut desk).ok_or("no take is being recorded")?;
         status.error.clone().map_or(Ok(status), Err)
     }
@@ -202,6 +224,10 @@ impl Recorder {
         lock(&self.status).clone()
     }
 
+    pub fn phones(&self) -> Vec<PhoneStatus> {
+        lock(&self.phones).clone()
+    }
+
     fn heading(&self, slate: Option<String>, origin: Timestamp) -> Heading {
         let since_1970 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let start_time = Timestamp::from(since_1970.saturating_sub(self.clock.now().since(origin))).0;
@@ -219,6 +245,9 @@ impl Recorder {
         self.is_listening.store(true, Relaxed);
         let take = desk.take.insert(OpenTake::begin(file, heading, at, desk.config.as_deref())?);
         let status = take.flush(self.clock.now()).clone();
+        if let Some(phones) = &mut desk.phones {
+            phones.start(status.slate.as_deref().unwrap_or("take"), status.take.unwrap_or(1));
+        }
         tracing::info!("recording to {}", Printable(&status.file));
         *lock(&self.status) = Some(status.clone());
         Ok(status)
@@ -247,6 +276,7 @@ impl Recorder {
             desk.take.iter_mut().for_each(|take| take.write(&entry));
             desk.buffer.push(entry);
         }
+        desk.phones.iter_mut().for_each(Phones::poll);
         desk.buffer.keep_last(desk.plan.buffer, now);
         match desk.take.as_mut().map(|take| take.flush(now).clone()) {
             Some(RecordingStatus { error: Some(_), .. }) => drop(self.close(desk)),
