@@ -109,13 +109,14 @@ struct Stage {
     osc: Sender,
     vmc: Sender,
     json: Tap,
-    others: [Tap; 3],
+    others: [Tap; 6],
     round: u32,
 }
 
 impl Stage {
     fn new(allocates: bool) -> Self {
-        let (json, others) = (Tap::new(), [(); 3].map(|()| Tap::new()));
+        let (json, others) = (Tap::new(), [(); 6].map(|()| Tap::new()));
+        let asked = free_address();
         let config = [
             input("phone", "live-link-face"),
             input("osc", "osc"),
@@ -148,6 +149,9 @@ impl Stage {
             output("live-link-face", &others[0]) + "every_frame = true\n",
             output("vmc", &others[1]),
             output("osc", &others[2]),
+            output("vmc", &others[3]) + "mirror = true\ncurves = ['!@brows']\ngain = { '@mouth' = 2 }\ndelay = 0.02\n",
+            output("json", &others[4]) + "rename = { jawOpen = 'Jaw', happy = 'Glad' }\nmax_rate = 30\ndelay = 0.01\n",
+            format!("[[output]]\nprotocol = 'ifacialmocap'\nlisten = '{asked}'\nreply_port = {}\n", others[5].address().port()),
             format!("[[output]]\nprotocol = 'live-link-face'\nto = '{}'\n", free_address()),
             // The buffer sends every datagram and command the way that a recording does.
             "[record]\nbuffer = 60\n".into(),
@@ -155,6 +159,7 @@ impl Stage {
         let mut registry = Registry::default();
         registry.add_curve_node::<Probe>();
         let bridge = Bridge::start(Config::parse(&config.concat(), &registry).unwrap()).unwrap();
+        Sender::to(asked).send(b"iFacialMocap_sahuasouryya9218sauhuiayeta91555dy3719");
         let [phone, osc, vmc] = ["phone", "osc", "vmc"].map(|name| bridge.input_address(name).unwrap());
         let (phone, osc, vmc) = (Phone::new("iPhone", phone), Sender::to(osc), Sender::to(vmc));
         Self { bridge, config: config.concat(), phone, osc, vmc, json, others, round: 0 }

@@ -140,6 +140,7 @@ pub(super) fn describe_outputs(bridge: &Bridge, limit: usize) {
         tracing::warn!("there is no output, so nothing is sent; add an [[output]] or --out");
     }
     for output in outputs.iter().take(limit) {
-        console::note(format_args!("Sending `{}` as {} to {}", output.performer, output.protocol, output.to));
+        let whom = if output.is_listening { "the app that asks on " } else { "" };
+        console::note(format_args!("Sending `{}` as {} to {whom}{}", output.performer, output.protocol, output.to));
     }
 }

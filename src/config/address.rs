@@ -2,8 +2,11 @@
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::ops::Range;
+use std::time::Duration;
 
+use super::delivery::MAX_TOTAL_DELAY;
 use super::{Config, ConfigError};
+use crate::protocol::ifacialmocap::CLASH_ADVICE;
 use crate::settings::{SettingError, Table};
 
 /// `host:port`, not yet looked up.
@@ -122,12 +125,24 @@ impl Config {
         };
         self.control.check_exposure(&addresses)?;
         self.check_ports(&addresses)?;
+        self.check_delays()?;
         Ok(addresses)
     }
 
+    fn check_delays(&self) -> Result<(), SettingError> {
+        let mut total = Duration::ZERO;
+        for output in &self.outputs {
+            total += output.timing.delay;
+            if total > MAX_TOTAL_DELAY {
+                let limit = MAX_TOTAL_DELAY.as_secs();
+                return Err(output.to.error(format!("the outputs' delays add up to more than {limit} seconds")));
+            }
+        }
+        Ok(())
+    }
+
     fn check_ports(&self, addresses: &Addresses) -> Result<(), SettingError> {
-        let own: Vec<IpAddr> =
-            if_addrs::get_if_addrs().unwrap_or_default().iter().map(|interface| interface.ip()).collect();
+        let own = addresses_heard_here();
         let inputs =
             self.inputs.iter().map(|input| format!("input `{}`", input.name)).zip(addresses.inputs.iter().copied());
         let listeners: Vec<_> =
@@ -145,6 +160,24 @@ impl Config {
             }
         }
         for (place, (output, &to)) in self.outputs.iter().zip(&addresses.outputs).enumerate() {
+            if output.answering.is_some() {
+                if to.is_ipv6() || to.port() == 0 {
+                    let error = output.to.error(format!("no app can ask at {to}"));
+                    return Err(error.with_help("listen on an IPv4 address and a fixed port, such as 0.0.0.0:49983"));
+                }
+                let clashes = |other| reaches(to, other, &own) || reaches(other, to, &own);
+                if let Some((holder, other)) = listeners.iter().find(|&&(_, other)| clashes(other)) {
+                    return Err(output
+                        .to
+                        .error(format!("{holder} already listens on {other}"))
+                        .with_help(CLASH_ADVICE));
+                }
+                let mut earlier = self.outputs[..place].iter().zip(&addresses.outputs);
+                if earlier.any(|(other, &address)| other.answering.is_some() && clashes(address)) {
+                    return Err(output.to.error(format!("another output already listens on {to}")));
+                }
+                continue;
+            }
             output.to.check_destination(to)?;
             if let Some((listener, _)) = listeners.iter().find(|&&(_, listen)| reaches(to, listen, &own)) {
                 return Err(output
@@ -174,10 +207,20 @@ impl Config {
     }
 }
 
+/// This machine's own addresses, and the broadcast addresses of its networks.
+fn addresses_heard_here() -> Vec<IpAddr> {
+    let heard = |interface: if_addrs::Interface| match interface.addr {
+        if_addrs::IfAddr::V4(address) => [Some(address.ip.into()), address.broadcast.map(IpAddr::V4)],
+        if_addrs::IfAddr::V6(address) => [Some(address.ip.into()), None],
+    };
+    if_addrs::get_if_addrs().unwrap_or_default().into_iter().flat_map(heard).flatten().collect()
+}
+
 /// Whether a datagram sent to `to` arrives at a socket bound to `listen`, on a machine with these addresses.
 fn reaches(to: SocketAddr, listen: SocketAddr, own: &[IpAddr]) -> bool {
     let (target, bound) = (to.ip().to_canonical(), listen.ip().to_canonical());
-    let is_here = target.is_loopback() || own.contains(&target) || target == Ipv4Addr::BROADCAST;
+    let is_here =
+        target.is_loopback() || own.contains(&target) || target == Ipv4Addr::BROADCAST || target.is_multicast();
     let hears_all = bound.is_unspecified() && (bound.is_ipv6() || target.is_ipv4());
     to.port() == listen.port() && (target == bound || (hears_all && is_here))
 }

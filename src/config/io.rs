@@ -4,13 +4,15 @@ use std::hash::Hash;
 use std::net::{IpAddr, Ipv4Addr};
 
 use super::address::Endpoint;
+use super::delivery::{Answering, Timing};
 use super::{Loader, check_name, find};
 use crate::asset::Avatar;
 use crate::engine::{InputPlan, Performer};
 use crate::frame::Pose;
+use crate::protocol::shaping::Shaping;
 use crate::protocol::{self, Decoder, Encoder, InputContext, InputProtocol};
 use crate::replay::{FileInput, frames};
-use crate::settings::{SettingError, Table, fingerprint};
+use crate::settings::{SettingError, Table, fingerprint, within};
 
 pub(crate) struct Input {
     pub name: String,
@@ -43,7 +45,11 @@ impl Input {
 
 pub(crate) struct Output {
     pub protocol: &'static str,
+    /// For an output that answers requests, where it listens.
     pub to: Endpoint,
+    pub answering: Option<Answering>,
+    pub ttl: Option<u32>,
+    pub timing: Timing,
     pub performer: usize,
     /// Whether each frame of a burst is sent on, rather than only the newest.
     pub every_frame: bool,
@@ -134,8 +140,14 @@ impl Loader<'_> {
 
     pub(super) fn output(&mut self, table: &mut Table<'_>, performers: &[Performer]) -> Result<Output, SettingError> {
         let protocol = protocol::output(&table.required::<String>("protocol", "\"vmc\"")?)?;
-        let to = Endpoint::read(table, "to", Ipv4Addr::LOCALHOST)?
-            .ok_or_else(|| table.missing("to", "\"127.0.0.1:39539\""))?;
+        let (listen, answering) = Answering::read(table, protocol.name)?.unzip();
+        let to = match listen {
+            Some(listen) => listen,
+            None => Endpoint::read(table, "to", Ipv4Addr::LOCALHOST)?
+                .ok_or_else(|| table.missing("to", "\"127.0.0.1:39539\""))?,
+        };
+        let ttl = table.optional("ttl")?.map(|ttl: i64| within("ttl", ttl, 1..=255)).transpose()?.map(|ttl| ttl as u32);
+        let timing = Timing::read(table)?;
         let names = performers.iter().map(|performer| performer.pose().performer());
         let performer = match table.optional::<String>("performer")? {
             Some(name) => find("performer", "performer", &name, names)?,
@@ -143,9 +155,28 @@ impl Loader<'_> {
             None => return Err(table.missing("performer", &format!("\"{}\"", performers[0].pose().performer()))),
         };
         let every_frame = table.optional("every_frame")?.unwrap_or(false);
-        let encoder = (protocol.build)(table, performers[performer].pose())?;
+        let encoder = match Shaping::read(table, performers[performer].pose())? {
+            Some(shaping) => {
+                self.warn_of_slips(table, &shaping);
+                let encoder = (protocol.build)(table, shaping.pose())?;
+                shaping.before(encoder)
+            }
+            None => (protocol.build)(table, performers[performer].pose())?,
+        };
         let fingerprint = fingerprint((table.fingerprint(), shape(performers[performer].pose())));
-        Ok(Output { protocol: protocol.name, to, performer, every_frame, encoder, fingerprint })
+        Ok(Output { protocol: protocol.name, to, answering, ttl, timing, performer, every_frame, encoder, fingerprint })
+    }
+
+    /// An unknown name may be a tracker's own, so only one that is close to a known name draws a warning.
+    fn warn_of_slips(&mut self, table: &Table<'_>, shaping: &Shaping) {
+        for (key, named) in shaping.named() {
+            for name in named.iter().filter(|&id| !self.names.is_known(id)).map(|id| self.names.name(id)) {
+                if let Some(nearest) = self.names.nearest(name) {
+                    let warning = SettingError::new(key, format!("no curve is named `{name}` so far"));
+                    self.warnings.push(table.locate(warning.with_help(format!("did you mean `{nearest}`?"))));
+                }
+            }
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod address;
 mod base;
 mod control;
+mod delivery;
 mod error;
 mod io;
 mod performer;
@@ -17,6 +18,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use address::{Addresses, destination};
 pub(crate) use control::{ControlPlan, Token};
+pub(crate) use delivery::{Answering, Timing};
 pub use error::ConfigError;
 pub(crate) use error::Source;
 pub(crate) use io::{Input, Output};

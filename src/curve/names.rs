@@ -15,7 +15,10 @@ const RESERVED_FOR_CONFIGS: usize = 64;
 
 /// An append-only table of curve names, shared by one bridge's threads. Clones refer to the same table.
 #[derive(Clone)]
-pub struct CurveNames(Arc<Table>);
+pub struct CurveNames(Arc<Table>, Option<Arc<Spellings>>);
+
+/// How one output writes some names, in the order of their ids.
+type Spellings = [(CurveId, Box<str>)];
 
 struct Table {
     /// Read without a lock, by the evaluation thread too.
@@ -47,8 +50,10 @@ pub(crate) enum NameError {
 impl Default for CurveNames {
     fn default() -> Self {
         let entry = |index| Entry { name: OnceLock::new(), known: false.into(), other_side: AtomicU16::new(index) };
-        let names =
-            Self(Arc::new(Table { entries: (0..MAX_CURVES as u16).map(entry).collect(), index: Mutex::default() }));
+        let names = Self(
+            Arc::new(Table { entries: (0..MAX_CURVES as u16).map(entry).collect(), index: Mutex::default() }),
+            None,
+        );
         for name in builtin::NAMES {
             let id = names.append(&mut names.lock(), name);
             names.mark_known(id);
@@ -71,7 +76,24 @@ impl CurveNames {
 
     /// The name of an id, as it was first spelled; empty for an id from another table.
     pub fn name(&self, id: CurveId) -> &str {
-        self.entry(id).name.get().map_or("", |name| name)
+        self.spelling(id).unwrap_or_else(|| self.entry(id).name.get().map_or("", |name| name))
+    }
+
+    /// The same table, with these names written another way.
+    pub(crate) fn respelled(&self, mut spellings: Vec<(CurveId, Box<str>)>) -> Self {
+        spellings.sort();
+        Self(self.0.clone(), Some(spellings.into()))
+    }
+
+    /// The spelling that an output's `rename` asks for, which goes before a protocol's own.
+    pub(crate) fn spelling(&self, id: CurveId) -> Option<&str> {
+        let spellings = self.1.as_ref()?;
+        spellings.binary_search_by_key(&id, |&(id, _)| id).ok().map(|place| &*spellings[place].1)
+    }
+
+    /// Like `mention`, but even a spelling of a built-in curve must be fit to send.
+    pub(crate) fn mention_as_written(&self, name: &str) -> Result<CurveId, NameError> {
+        if is_valid(name) { self.mention(name) } else { Err(NameError::Invalid) }
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (CurveId, &str)> {
@@ -123,7 +145,7 @@ impl CurveNames {
         if let Some(id) = builtin::find(name) {
             return Ok((id, false));
         }
-        if name.is_empty() || name.len() > MAX_NAME_BYTES || name.chars().any(text::is_unprintable) {
+        if !is_valid(name) {
             return Err(NameError::Invalid);
         }
         let mut index = self.lock();
@@ -160,6 +182,10 @@ impl CurveNames {
     fn lock(&self) -> MutexGuard<'_, Index> {
         self.0.index.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn is_valid(name: &str) -> bool {
+    (1..=MAX_NAME_BYTES).contains(&name.len()) && !name.chars().any(text::is_unprintable)
 }
 
 /// One network input's share of the table.

@@ -15,6 +15,7 @@ pub(crate) mod mocopi;
 pub(crate) mod openseeface;
 pub(crate) mod osc;
 mod problem;
+pub(crate) mod shaping;
 #[cfg(test)]
 mod tests;
 mod vmc;
@@ -47,7 +48,8 @@ pub(crate) const INPUTS: &[InputProtocol] = &[
     ifacialmocap::INPUT,
     auto::INPUT,
 ];
-pub(crate) const OUTPUTS: &[OutputProtocol] = &[live_link_face::OUTPUT, vmc::OUTPUT, osc::OUTPUT, json::OUTPUT];
+pub(crate) const OUTPUTS: &[OutputProtocol] =
+    &[live_link_face::OUTPUT, vmc::OUTPUT, osc::OUTPUT, json::OUTPUT, ifacialmocap::OUTPUT];
 
 pub(crate) struct InputProtocol {
     pub name: &'static str,

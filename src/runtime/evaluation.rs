@@ -208,6 +208,7 @@ impl Evaluation {
         let started = self.clock.now();
         let settled = started.earlier_by(TICK_GRACE).min(self.doorbell.earliest_in_flight());
         let plan = &mut *self.plan;
+        plan.stage.set_time(started);
         // A plan is taken up only after the frames that were in the rings before it came.
         let has_plan = matches!(self.inbox.first(), Some(Message::Plan(_)));
         for bell in self.doorbell.take_ready() {
@@ -227,6 +228,7 @@ impl Evaluation {
             self.plan.engine.advance(settled, &mut self.plan.stage);
             self.flush();
         }
+        let held_until = self.plan.stage.release(|| self.clock.now());
         if let Some(mut survey) = self.inbox.survey.take() {
             self.fill(&mut survey);
             // There is only one survey, so there is room for it.
@@ -240,7 +242,7 @@ impl Evaluation {
         let deadline = Some(self.deadline())
             .filter(|&due| due >= started || due == Timestamp::default())
             .unwrap_or(started + TICK_GRACE);
-        if self.inbox.survey.is_some() { started } else { deadline }
+        if self.inbox.survey.is_some() { started } else { deadline.min(held_until) }
     }
 
     fn deadline(&mut self) -> Timestamp {

@@ -1,19 +1,25 @@
 //! The output stage. It runs on the evaluation thread, and never waits for a socket.
 
+mod pacer;
+mod requests;
+
 use std::io;
 use std::net::{SocketAddr, UdpSocket};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use self::pacer::Pacer;
 use super::log::EventSender;
 use super::socket;
 use super::stats::OutputStats;
-use crate::config::Output;
+use crate::config::{Answering, Output};
 use crate::engine::{Engine, Outlet};
 use crate::frame::{Name, Pose};
 use crate::node::layers::Event;
 use crate::protocol::Encoder;
+use crate::protocol::ifacialmocap::CLASH_ADVICE;
 use crate::settings::SettingError;
+use crate::time::Timestamp;
 
 pub(super) struct OutputStage {
     /// For each performer, its outputs.
@@ -21,12 +27,18 @@ pub(super) struct OutputStage {
     /// The performers with a pose that waits for `flush`.
     waiting: Vec<usize>,
     is_waiting: Vec<bool>,
+    /// The senders that hold poses back.
+    paced: Vec<Place>,
+    /// When this round of evaluation began.
+    now: Timestamp,
     events: EventSender,
 }
 
 struct Sender {
     encoder: Box<dyn Encoder>,
     every_frame: bool,
+    pacer: Option<Box<Pacer>>,
+    answering: Option<Answering>,
     link: Arc<Link>,
     /// The same output in the previous config.
     twin: Option<Place>,
@@ -37,6 +49,7 @@ struct Link {
     /// Only on loopback: there it is quicker and tells when nobody listens, but elsewhere it would
     /// tie the socket to an address that a new network takes away.
     is_connected: bool,
+    ttl: Option<u32>,
     stats: Arc<OutputStats>,
 }
 
@@ -62,6 +75,8 @@ impl OutputStage {
             senders: (0..performers).map(|_| Vec::new()).collect(),
             waiting: Vec::with_capacity(performers),
             is_waiting: vec![false; performers],
+            paced: Vec::new(),
+            now: Timestamp::default(),
             events,
         }
     }
@@ -84,28 +99,73 @@ impl OutputStage {
             .collect();
         let mut routes = Vec::new();
         for ((output, &to), twin) in outputs.into_iter().zip(addresses).zip(twins) {
-            let Output { protocol, performer, every_frame, encoder, fingerprint, .. } = output;
+            let Output { answering, ttl, timing, protocol, performer, every_frame, encoder, fingerprint, .. } = output;
             let name = engine.performers()[performer].pose().performer.clone();
-            let is_alike = |old: &OutputStats| (old.protocol, old.to, &old.performer) == (protocol, to, &name);
-            let link = match twin.or_else(|| claim(&|old| is_alike(&old.link.stats))) {
-                Some(old) => old.link.clone(),
-                None => Link::open(OutputStats { protocol, to, performer: name, counts: Default::default() }.into())
-                    .map_err(|error| output.to.error(format!("cannot send to {to}: {error}")))?
-                    .into(),
+            let is_listening = answering.is_some();
+            let is_alike = |Link { stats: old, ttl: old_ttl, .. }: &Link| {
+                (old.protocol, old.to, &old.performer, old.is_listening, *old_ttl)
+                    == (protocol, to, &name, is_listening, ttl)
             };
+            let link = match twin.or_else(|| claim(&|old| is_alike(&old.link))) {
+                Some(old) => old.link.clone(),
+                None => {
+                    let stats = Arc::new(OutputStats {
+                        protocol,
+                        to,
+                        is_listening,
+                        performer: name,
+                        counts: Default::default(),
+                    });
+                    Arc::new(if is_listening {
+                        let holder = running.iter().find(|old| old.link.stats.is_listening && old.link.stats.to == to);
+                        Link::listen(stats, ttl, holder.map(|old| &*old.link))
+                            .map_err(|reason| output.to.error(reason).with_help(CLASH_ADVICE))?
+                    } else {
+                        Link::open(stats, ttl)
+                            .map_err(|error| output.to.error(format!("cannot send to {to}: {error}")))?
+                    })
+                }
+            };
+            let pacer = Pacer::new(timing, engine.performers()[performer].pose());
+            self.paced.extend(pacer.is_some().then_some((performer, self.senders[performer].len())));
             routes.push(Route { link: link.clone(), fingerprint, place: (performer, self.senders[performer].len()) });
-            self.senders[performer].push(Sender { encoder, every_frame, link, twin: twin.map(|twin| twin.place) });
+            self.senders[performer].push(Sender {
+                encoder,
+                every_frame,
+                pacer,
+                answering,
+                link,
+                twin: twin.map(|twin| twin.place),
+            });
         }
         Ok(routes)
     }
 
-    /// Takes over the unchanged encoders, with their history.
+    /// Takes over the unchanged encoders, with their history and the poses held back for them.
     pub fn adopt(&mut self, old: &mut Self) {
         for sender in self.senders.iter_mut().flatten() {
             if let Some((performer, place)) = sender.twin {
                 std::mem::swap(&mut sender.encoder, &mut old.senders[performer][place].encoder);
+                std::mem::swap(&mut sender.pacer, &mut old.senders[performer][place].pacer);
             }
         }
+    }
+
+    pub fn set_time(&mut self, now: Timestamp) {
+        self.now = now;
+    }
+
+    /// Sends the held poses that are due. Returns when the next one is.
+    pub fn release(&mut self, now: impl Fn() -> Timestamp) -> Timestamp {
+        let mut next = Timestamp::NEVER;
+        for &(performer, place) in &self.paced {
+            let sender = &mut self.senders[performer][place];
+            if let Some(mut pacer) = sender.pacer.take() {
+                next = next.min(pacer.release(now(), |pose| sender.send(pose)));
+                sender.pacer = Some(pacer);
+            }
+        }
+        next
     }
 
     /// Sends each performer's newest pose, and tells `sent` of it.
@@ -116,7 +176,7 @@ impl OutputStage {
             self.senders[performer]
                 .iter_mut()
                 .filter(|sender| !sender.takes_at_once(pose))
-                .for_each(|sender| sender.send(pose));
+                .for_each(|sender| sender.take(pose, self.now));
             sent(performer);
         }
     }
@@ -127,7 +187,7 @@ impl Outlet for OutputStage {
         self.senders[performer]
             .iter_mut()
             .filter(|sender| sender.takes_at_once(pose))
-            .for_each(|sender| sender.send(pose));
+            .for_each(|sender| sender.take(pose, self.now));
         if !std::mem::replace(&mut self.is_waiting[performer], true) {
             self.waiting.push(performer);
         }
@@ -144,36 +204,59 @@ impl Sender {
         self.every_frame || !pose.notifies.is_empty()
     }
 
+    fn take(&mut self, pose: &Pose, now: Timestamp) {
+        match &mut self.pacer {
+            Some(pacer) => pacer.hold(pose, now),
+            None => self.send(pose),
+        }
+    }
+
     fn send(&mut self, pose: &Pose) {
+        let Link { socket, stats, .. } = &*self.link;
+        let to = self.answering.as_ref().map_or(Some(stats.to), |rules| requests::requester(socket, rules, stats));
+        let Some(to) = to else { return };
         let (mut is_first, mut is_unheard) = (true, false);
         self.encoder.encode(pose, &mut |datagram| {
             // Once a part of this pose has found no listener, the rest would only be work.
-            is_unheard = is_unheard || !self.link.send(datagram, std::mem::take(&mut is_first));
+            is_unheard = is_unheard || !self.link.send(datagram, to, std::mem::take(&mut is_first));
         });
         self.link.stats.counts.poses.add(1);
     }
 }
 
 impl Link {
-    fn open(stats: Arc<OutputStats>) -> io::Result<Self> {
-        let (socket, is_connected) = (socket::sender(stats.to)?, stats.to.ip().is_loopback());
+    fn open(stats: Arc<OutputStats>, ttl: Option<u32>) -> io::Result<Self> {
+        let (socket, is_connected) = (socket::sender(stats.to, ttl)?, stats.to.ip().is_loopback());
         if is_connected {
             socket.connect(stats.to)?;
         }
-        Ok(Self { socket, is_connected, stats })
+        Ok(Self { socket, is_connected, ttl, stats })
+    }
+
+    /// Takes the port, and the app that has asked there, over from a running `holder`.
+    fn listen(stats: Arc<OutputStats>, ttl: Option<u32>, holder: Option<&Self>) -> Result<Self, String> {
+        let explain = |error| socket::explain(stats.to, &error);
+        let socket = match holder {
+            Some(holder) => {
+                stats.counts.requester.store(holder.stats.counts.requester.load(Relaxed), Relaxed);
+                holder.socket.try_clone().map_err(explain)?
+            }
+            None => socket::listen(stats.to)?,
+        };
+        socket.set_nonblocking(true).and_then(|()| ttl.map_or(Ok(()), |ttl| socket.set_ttl(ttl))).map_err(explain)?;
+        Ok(Self { socket, is_connected: false, ttl, stats })
     }
 
     /// Returns false when nobody listens.
-    fn send(&self, datagram: &[u8], starts_pose: bool) -> bool {
+    fn send(&self, datagram: &[u8], to: SocketAddr, starts_pose: bool) -> bool {
         let counts = &self.stats.counts;
-        let sent =
-            if self.is_connected { self.socket.send(datagram) } else { self.socket.send_to(datagram, self.stats.to) };
+        let sent = if self.is_connected { self.socket.send(datagram) } else { self.socket.send_to(datagram, to) };
         match sent {
             Ok(_) => counts.datagrams.add(1),
             // A refusal is news of the previous datagram. If that was another pose's, somebody may listen by now.
             Err(error) if socket::is_stale_refusal(&error) => {
                 counts.refused.add(1);
-                return starts_pose && self.send(datagram, false);
+                return starts_pose && self.send(datagram, to, false);
             }
             Err(error) => {
                 counts.last_error.store(error.raw_os_error().unwrap_or_default(), Relaxed);

@@ -1,7 +1,7 @@
 //! The reporter thread: turns counters into log lines, so that a stuck terminal delays no frame.
 
 use std::collections::VecDeque;
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -13,6 +13,7 @@ use super::stats::{InputStats, OutputStats};
 use super::status::{self, InputState};
 use super::{Handle, Placement, Worker};
 use crate::protocol::Problem;
+use crate::protocol::ifacialmocap::CLASH_ADVICE;
 use crate::text::Printable;
 use crate::time::Timestamp;
 
@@ -131,6 +132,9 @@ struct OutputReport {
     seen: (u64, u64),
     is_unheard: bool,
     errors: Throttle,
+    requester: Option<Ipv4Addr>,
+    strangers: Throttle,
+    clashes: Throttle,
 }
 
 impl OutputReport {
@@ -145,6 +149,15 @@ impl OutputReport {
                 _ => {}
             }
             (self.is_unheard, self.seen) = (is_unheard, (datagrams, refused));
+        }
+        if let Some(host) = counts.requester().filter(|&host| self.requester.replace(host) != Some(host)) {
+            tracing::info!("{host} has asked for {protocol}; sending there");
+        }
+        if let Some(repeats) = self.strangers.pass(counts.strangers.get(), now) {
+            tracing::warn!("a request on {to} came from outside the private networks and `allow`{repeats}");
+        }
+        if let Some(repeats) = self.clashes.pass(counts.clashes.get(), now) {
+            tracing::warn!("an app on this PC asks for {protocol}, but {CLASH_ADVICE}{repeats}");
         }
         if let Some(repeats) = self.errors.pass(counts.errors.get(), now) {
             let error = std::io::Error::from_raw_os_error(counts.last_error.load(Relaxed));

@@ -19,10 +19,21 @@ pub(crate) fn listen(address: SocketAddr) -> Result<UdpSocket, String> {
     bind().map_err(|error| explain(address, &error))
 }
 
-/// A non-blocking socket that can send to `to`.
-pub(super) fn sender(to: SocketAddr) -> io::Result<UdpSocket> {
+/// A non-blocking socket that can send to `to`, be that one host, a broadcast address or a multicast group.
+pub(super) fn sender(to: SocketAddr, ttl: Option<u32>) -> io::Result<UdpSocket> {
     let socket = open(to)?;
     let _ = socket.set_send_buffer_size(BUFFER_BYTES);
+    // A network's broadcast address looks like any other, and the network may change while the socket is open.
+    if to.is_ipv4() {
+        socket.set_broadcast(true)?;
+    }
+    match (ttl, to.is_ipv4(), to.ip().is_multicast()) {
+        (None, ..) => {}
+        (Some(ttl), true, true) => socket.set_multicast_ttl_v4(ttl)?,
+        (Some(ttl), true, false) => socket.set_ttl_v4(ttl)?,
+        (Some(ttl), false, true) => socket.set_multicast_hops_v6(ttl)?,
+        (Some(ttl), false, false) => socket.set_unicast_hops_v6(ttl)?,
+    }
     Ok(socket.into())
 }
 
@@ -65,7 +76,7 @@ fn usual_holder(port: u16) -> &'static str {
         39540 => "Virtual Motion Capture, SlimeVR or another facewire",
         9000 => "VRChat",
         11573 => "VSeeFace or another facewire",
-        49983 => "an app that receives iFacialMocap",
+        49983 => "an app that receives iFacialMocap, which can usually take VMC instead",
         _ => "another facewire",
     }
 }
@@ -116,4 +127,18 @@ pub(crate) fn own_addresses() -> Vec<IpAddr> {
         (is_virtual, !matches!(interface.ip(), IpAddr::V4(ip) if ip.is_private()))
     });
     interfaces.iter().map(if_addrs::Interface::ip).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sender_has_the_options_that_its_target_needs() {
+        let open = |to: &str, ttl| sender(to.parse().unwrap(), ttl).unwrap();
+        assert!(open("127.255.255.255:9", None).broadcast().unwrap());
+        assert_eq!(open("239.1.2.3:9", None).multicast_ttl_v4().unwrap(), 1);
+        assert_eq!(open("239.1.2.3:9", Some(4)).multicast_ttl_v4().unwrap(), 4);
+        assert_eq!(open("127.0.0.1:9", Some(5)).ttl().unwrap(), 5);
+    }
 }

@@ -1,8 +1,8 @@
 //! Counters that the real-time threads write and others read.
 
 use std::fmt;
-use std::net::SocketAddr;
-use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU64, Ordering::Relaxed};
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use crate::protocol::Problem;
@@ -69,6 +69,8 @@ impl InputStats {
 pub(crate) struct OutputStats {
     pub protocol: &'static str,
     pub to: SocketAddr,
+    /// Whether `to` is where it waits to be asked.
+    pub is_listening: bool,
     pub performer: String,
     pub counts: OutputCounts,
 }
@@ -82,4 +84,16 @@ pub(crate) struct OutputCounts {
     pub errors: Counter,
     /// The system's code for the latest error.
     pub last_error: AtomicI32,
+    /// The IPv4 address that last asked for the stream, or 0.
+    pub requester: AtomicU32,
+    /// Requests from hosts that are not allowed.
+    pub strangers: Counter,
+    /// Requests whose answer would come back to the output's own port.
+    pub clashes: Counter,
+}
+
+impl OutputCounts {
+    pub fn requester(&self) -> Option<Ipv4Addr> {
+        Some(Ipv4Addr::from_bits(self.requester.load(Relaxed))).filter(|host| !host.is_unspecified())
+    }
 }

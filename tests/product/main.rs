@@ -16,6 +16,7 @@ mod golden;
 mod http;
 mod inspect;
 mod modify_curve;
+mod outputs;
 mod peers;
 mod phones;
 mod recording;

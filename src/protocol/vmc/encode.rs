@@ -115,13 +115,14 @@ impl Encoder for VmcEncoder {
             place(writer, BONE, name, transform, send);
         }
         for (name, expression) in self.expression_names.iter().zip(&pose.expressions) {
+            let name = expression.curve.and_then(|id| pose.names.spelling(id)).unwrap_or(name);
             let weight = if self.overrides == Overrides::Bridge { expression.weight } else { expression.input };
             writer.message(BLEND, &[Text(name), Float(weight)], send);
         }
         self.seen_curves = self.seen_curves | (pose.curves.present() & self.sendable_curves);
         for id in self.seen_curves.iter() {
             let name = self.builtin_curve_names.get(id.index()).map_or_else(|| pose.names.name(id), String::as_str);
-            writer.message(BLEND, &[Text(name), Float(pose.curves.value(id))], send);
+            writer.message(BLEND, &[Text(pose.names.spelling(id).unwrap_or(name)), Float(pose.curves.value(id))], send);
         }
         for notify in pose.notifies.iter() {
             writer.message("/VMC/Thru/facewire/notify", &[Text(&notify.name)], send);

@@ -120,7 +120,7 @@ impl Phones {
 
 /// Connecting sends nothing; it only makes the system choose a route.
 fn own_address_toward(phone: SocketAddr) -> io::Result<IpAddr> {
-    let probe = socket::sender(phone)?;
+    let probe = socket::sender(phone, None)?;
     probe.connect(phone)?;
     Ok(probe.local_addr()?.ip())
 }
