@@ -9,8 +9,17 @@ macro_rules! presets {
 }
 
 /// Each preset's name and text. The first is the built-in config.
-pub(crate) const ALL: &[(&str, &str)] =
-    presets!("default", "smooth", "moving-average", "vmc-app", "ifacialmocap", "unreal");
+pub(crate) const ALL: &[(&str, &str)] = presets!(
+    "default",
+    "smooth",
+    "moving-average",
+    "vmc-app",
+    "ifacialmocap",
+    "unreal",
+    "unreal-vrm4u",
+    "unreal-json",
+    "stage"
+);
 
 pub(crate) const BUILT_IN: &str = ALL[0].1;
 pub(crate) const SMOOTH: &str = ALL[1].1;

@@ -18,6 +18,7 @@ mod problem;
 pub(crate) mod shaping;
 #[cfg(test)]
 mod tests;
+mod unreal_json;
 mod vmc;
 pub(crate) mod vtube_studio;
 
@@ -49,7 +50,7 @@ pub(crate) const INPUTS: &[InputProtocol] = &[
     auto::INPUT,
 ];
 pub(crate) const OUTPUTS: &[OutputProtocol] =
-    &[live_link_face::OUTPUT, vmc::OUTPUT, osc::OUTPUT, json::OUTPUT, ifacialmocap::OUTPUT];
+    &[live_link_face::OUTPUT, vmc::OUTPUT, osc::OUTPUT, json::OUTPUT, unreal_json::OUTPUT, ifacialmocap::OUTPUT];
 
 pub(crate) struct InputProtocol {
     pub name: &'static str,

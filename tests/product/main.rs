@@ -30,3 +30,4 @@ mod take_formats;
 mod three_vrm;
 mod trackers;
 mod trim;
+mod unreal;
