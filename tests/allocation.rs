@@ -109,13 +109,13 @@ struct Stage {
     osc: Sender,
     vmc: Sender,
     json: Tap,
-    others: [Tap; 6],
+    others: [Tap; 7],
     round: u32,
 }
 
 impl Stage {
     fn new(allocates: bool) -> Self {
-        let (json, others) = (Tap::new(), [(); 6].map(|()| Tap::new()));
+        let (json, others) = (Tap::new(), [(); 7].map(|()| Tap::new()));
         let asked = free_address();
         let config = [
             input("phone", "live-link-face"),
@@ -152,6 +152,7 @@ impl Stage {
             output("vmc", &others[3]) + "mirror = true\ncurves = ['!@brows']\ngain = { '@mouth' = 2 }\ndelay = 0.02\n",
             output("json", &others[4]) + "rename = { jawOpen = 'Jaw', happy = 'Glad' }\nmax_rate = 30\ndelay = 0.01\n",
             format!("[[output]]\nprotocol = 'ifacialmocap'\nlisten = '{asked}'\nreply_port = {}\n", others[5].address().port()),
+            output("unreal-json", &others[6]) + "schema = 'bones-and-curves'\n",
             format!("[[output]]\nprotocol = 'live-link-face'\nto = '{}'\n", free_address()),
             // The buffer sends every datagram and command the way that a recording does.
             "[record]\nbuffer = 60\n".into(),

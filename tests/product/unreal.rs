@@ -111,8 +111,8 @@ fn a_model_too_large_for_a_datagram_is_refused_at_load() {
 #[test]
 fn a_large_avatar_is_reduced_to_its_humanoid_and_the_branches_asked_for() {
     let (folder, tap) = (Folder::new(), Tap::new());
-    folder.run(&["avatar", "-o", "plain.vrm"]).exits(0);
-    let glb = std::fs::read(folder.path("plain.vrm")).unwrap();
+    folder.run(&["avatar", "--perfect-sync", "-o", "sync.vrm"]).exits(0);
+    let glb = std::fs::read(folder.path("sync.vrm")).unwrap();
     let length = u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize;
     let mut model: Value = serde_json::from_slice(&glb[20..20 + length]).unwrap();
     let nodes = model["nodes"].as_array_mut().unwrap();
