@@ -7,6 +7,7 @@ use arrayvec::{ArrayString, ArrayVec};
 use serde::Serialize;
 
 use crate::curve::{CurveId, CurveNames, CurveSet, builtin};
+use crate::protocol::vmc::thru::{FrameThru, PoseThru};
 use crate::skeleton::{HumanPose, SkeletonPose};
 use crate::time::{Timecode, Timestamp};
 
@@ -23,6 +24,7 @@ pub struct Frame {
     pub(crate) reconnected: bool,
     pub(crate) curves: CurveSet,
     pub(crate) body: HumanPose,
+    pub(crate) thru: FrameThru,
 }
 
 impl Frame {
@@ -133,6 +135,8 @@ pub struct Pose {
     /// Bottom to top.
     pub(crate) layers: Box<ArrayVec<LayerState, MAX_LAYERS>>,
     pub(crate) notifies: Box<ArrayVec<Notify, MAX_NOTIFIES>>,
+    /// Received since the last pose.
+    pub(crate) thru: Box<PoseThru>,
 }
 
 impl Pose {
@@ -143,6 +147,8 @@ impl Pose {
         self.curves.copy_from(&other.curves);
         self.layers.clone_from(&other.layers);
         self.notifies.clone_from(&other.notifies);
+        self.thru.clear();
+        self.thru.append(&*other.thru);
     }
 
     /// Like `clone`, without allocating, for a pose of the same performer.

@@ -149,6 +149,7 @@ impl Stage {
             output("live-link-face", &others[0]) + "every_frame = true\n",
             output("vmc", &others[1]),
             output("osc", &others[2]),
+            output("vrchat", &others[2]),
             output("vmc", &others[3]) + "mirror = true\ncurves = ['!@brows']\ngain = { '@mouth' = 2 }\ndelay = 0.02\n",
             output("json", &others[4]) + "rename = { jawOpen = 'Jaw', happy = 'Glad' }\nmax_rate = 30\ndelay = 0.01\n",
             format!("[[output]]\nprotocol = 'ifacialmocap'\nlisten = '{asked}'\nreply_port = {}\n", others[5].address().port()),
@@ -183,6 +184,7 @@ impl Stage {
             self.vmc.send(&osc::encode(&bundle([
                 vmc_bone("LeftHand", [-0.2, 0.0, 0.0], [0.0, 0.0, wave, 1.0]),
                 message("/VMC/Ext/Blend/Val", ["Joy".into(), Float(1.0)]),
+                message("/VMC/Thru/vendor/wave", ["hand".into(), Float(wave)]),
                 message("/VMC/Ext/Blend/Apply", []),
             ])));
             let mut newest = self.json.receive();

@@ -19,7 +19,8 @@ pub(crate) mod shaping;
 #[cfg(test)]
 mod tests;
 mod unreal_json;
-mod vmc;
+pub(crate) mod vmc;
+mod vrchat;
 pub(crate) mod vtube_studio;
 
 use std::fmt;
@@ -49,8 +50,15 @@ pub(crate) const INPUTS: &[InputProtocol] = &[
     ifacialmocap::INPUT,
     auto::INPUT,
 ];
-pub(crate) const OUTPUTS: &[OutputProtocol] =
-    &[live_link_face::OUTPUT, vmc::OUTPUT, osc::OUTPUT, json::OUTPUT, unreal_json::OUTPUT, ifacialmocap::OUTPUT];
+pub(crate) const OUTPUTS: &[OutputProtocol] = &[
+    live_link_face::OUTPUT,
+    vmc::OUTPUT,
+    osc::OUTPUT,
+    json::OUTPUT,
+    unreal_json::OUTPUT,
+    vrchat::OUTPUT,
+    ifacialmocap::OUTPUT,
+];
 
 pub(crate) struct InputProtocol {
     pub name: &'static str,

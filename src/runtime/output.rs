@@ -201,7 +201,7 @@ impl Outlet for OutputStage {
 impl Sender {
     /// A pose with a notify must not give way to a newer one.
     fn takes_at_once(&self, pose: &Pose) -> bool {
-        self.every_frame || !pose.notifies.is_empty()
+        self.every_frame || !pose.notifies.is_empty() || !pose.thru.is_empty()
     }
 
     fn take(&mut self, pose: &Pose, now: Timestamp) {

@@ -31,3 +31,5 @@ mod three_vrm;
 mod trackers;
 mod trim;
 mod unreal;
+mod vmc_apps;
+mod vrchat;

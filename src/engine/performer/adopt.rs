@@ -35,6 +35,7 @@ impl Performer {
             new.max_delay = old.max_delay;
         }
         swap(&mut self.tracked, &mut old.tracked);
+        swap(&mut self.thru, &mut old.thru);
         swap(&mut self.fade, &mut old.fade);
         self.held_curves.copy_from(&old.held_curves);
         adopt_nodes(&mut self.plan.curve_nodes, &mut old.plan.curve_nodes);

@@ -13,6 +13,7 @@ use crate::curve::{CurveNames, CurveSet};
 use crate::frame::{Frame, Latest, LayerState, Pose};
 use crate::node::layers::{Cause, Event, Reaction};
 use crate::node::{CurveNode, InputId, Node, Step};
+use crate::protocol::vmc::thru::PoseThru;
 use crate::skeleton::SkeletonPose;
 use crate::time::{Rate, Timecode, Timestamp};
 
@@ -75,6 +76,8 @@ pub(crate) struct Performer {
     held_curves: CurveSet,
     /// Whether the last pose may have moved more than the base pose sets.
     was_posed: bool,
+    /// For the next pose.
+    thru: Box<PoseThru>,
     pose: Pose,
 }
 
@@ -94,6 +97,7 @@ impl Performer {
             attachments: plan.posing.attachments_at_rest(),
             layers: Box::default(),
             notifies: Box::default(),
+            thru: Box::default(),
         };
         Self {
             now: start,
@@ -108,6 +112,7 @@ impl Performer {
             fade: LossFade::default(),
             held_curves: CurveSet::default(),
             was_posed: false,
+            thru: Box::default(),
             pose,
             plan,
         }
@@ -181,6 +186,7 @@ impl Performer {
     pub(super) fn frame(&mut self, input: InputId, frame: &Frame, latest: &[Latest]) -> bool {
         self.now = self.now.max(frame.time);
         self.active_at = self.now;
+        self.thru.append(&frame.thru);
         let is_lead = self.lead(latest).unwrap_or(input) == input;
         if self.plan.rate.is_none() && (is_lead || frame.tracking) {
             self.ticks = Grid::after(self.now + self.plan.hold, Rate::SIXTY);
@@ -261,6 +267,8 @@ impl Performer {
         let delta = (time - std::mem::replace(&mut pose.time, time)) as f32;
         pose.timecode = beat.and_then(|beat| Some(beat.timecode?.later_by(self.now.since(beat.time).as_secs_f64())));
         pose.tracking = tracking;
+        std::mem::swap(&mut pose.thru, &mut self.thru);
+        self.thru.clear();
 
         // A burst arrives in no time, yet its frames should not all share one step of the fade.
         let acted = delta.max(std::mem::take(&mut self.frame_delta));

@@ -89,27 +89,43 @@ fn padded(length: usize) -> usize {
     (length + 4) & !3
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Argument<'a> {
     Text(&'a str),
     Float(f32),
     Int(i32),
+    Bool(bool),
 }
 
 /// Packs messages into flat bundles. Unlike `rosc`'s messages, it needs no allocation for a new name.
 pub struct Writer {
     datagram: Vec<u8>,
     bundled: bool,
+    bundle_bytes: usize,
 }
 
 impl Writer {
     pub fn new(bundled: bool) -> Self {
-        Self { datagram: Vec::with_capacity(MAX_DATAGRAM), bundled }
+        Self { datagram: Vec::with_capacity(MAX_DATAGRAM), bundled, bundle_bytes: BUNDLE_BYTES }
+    }
+
+    pub fn with_bundle_bytes(self, bundle_bytes: usize) -> Self {
+        Self { bundle_bytes, ..self }
+    }
+
+    /// Adds a message that is encoded already.
+    pub fn encoded(&mut self, message: &[u8], send: &mut dyn FnMut(&[u8])) {
+        self.make_room(message.len(), send);
+        self.datagram.extend_from_slice(message);
     }
 
     /// Adds a message, first sending the bundle so far if it would not fit.
     pub fn message(&mut self, address: &str, arguments: &[Argument<'_>], send: &mut dyn FnMut(&[u8])) {
-        let size = |argument: &Argument<'_>| if let Argument::Text(text) = argument { padded(text.len()) } else { 4 };
+        let size = |argument: &Argument<'_>| match argument {
+            Argument::Text(text) => padded(text.len()),
+            Argument::Float(_) | Argument::Int(_) => 4,
+            Argument::Bool(_) => 0,
+        };
         let length = padded(address.len()) + padded(1 + arguments.len()) + arguments.iter().map(size).sum::<usize>();
         self.make_room(length, send);
         self.text(address.as_bytes());
@@ -118,12 +134,15 @@ impl Writer {
             Argument::Text(_) => b's',
             Argument::Float(_) => b'f',
             Argument::Int(_) => b'i',
+            Argument::Bool(true) => b'T',
+            Argument::Bool(false) => b'F',
         }));
         self.text(b"");
         for argument in arguments {
             match argument {
                 Argument::Text(text) => self.text(text.as_bytes()),
                 Argument::Float(value) => self.datagram.extend_from_slice(&value.to_be_bytes()),
+                Argument::Bool(_) => {}
                 Argument::Int(value) => self.datagram.extend_from_slice(&value.to_be_bytes()),
             }
         }
@@ -138,7 +157,7 @@ impl Writer {
     }
 
     fn make_room(&mut self, length: usize, send: &mut dyn FnMut(&[u8])) {
-        if !self.bundled || self.datagram.len() + 4 + length > BUNDLE_BYTES {
+        if !self.bundled || self.datagram.len() + 4 + length > self.bundle_bytes {
             self.finish(send);
         }
         if self.bundled {

@@ -33,6 +33,7 @@ fn pose() -> Pose {
         attachments: Vec::new(),
         layers: Box::default(),
         notifies: Box::default(),
+        thru: Box::default(),
         names,
     }
 }

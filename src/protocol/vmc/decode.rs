@@ -1,12 +1,14 @@
 //! Receiving VMC.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
-use rosc::{OscMessage, OscType};
+use rosc::{OscMessage, OscPacket, OscType};
 use serde::Deserialize;
 
-use super::{APPLY, BLEND, BONE, BoneSpace, CLOCK, ROOT, STATUS};
+use super::thru::FrameThru;
+use super::{APPLY, BLEND, BONE, BoneSpace, CLOCK, MODEL, ROOT, STATUS, THRU};
 use crate::asset::preset_from_legacy;
 use crate::curve::{CurveSet, MAX_CURVES, NameQuota};
 use crate::frame::Frame;
@@ -24,6 +26,9 @@ const STATUS_FIELD: usize = ROOT_FIELD + 3;
 
 /// XR Animator hides a lost performer by moving the root this far and more.
 const HIDDEN_METRES: f32 = 500.0;
+
+/// `Thru` messages that may wait for room in a frame.
+const MAX_WAITING: usize = 256;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -59,6 +64,10 @@ struct SenderState {
     has_modern_thumbs: bool,
     says_lost: bool,
     has_news: bool,
+    has_sent_pose: bool,
+    thru: VecDeque<Vec<u8>>,
+    /// Only the newest is worth passing on.
+    model: Option<Vec<u8>>,
 }
 
 impl VmcDecoder {
@@ -120,6 +129,17 @@ impl VmcDecoder {
                 sink.problem(Problem::Malformed, format_args!("`{address}` has the wrong arguments"));
                 return None;
             }
+            (address, _) if address.starts_with(THRU) => {
+                if self.sender.thru.len() == MAX_WAITING {
+                    sink.problem(Problem::Oversized, format_args!("{MAX_WAITING} `{THRU}` messages wait already"));
+                    return None;
+                }
+                self.sender.thru.push_back(to_pass_on(message, sink)?);
+            }
+            (MODEL, _) => {
+                self.sender.model = to_pass_on(message, sink);
+                return None;
+            }
             // The protocol asks receivers to pass over what they do not use.
             _ => return None,
         }
@@ -145,10 +165,20 @@ impl VmcDecoder {
             self.flush(now, sink);
         }
         self.sender.assembler.add(field, now);
+        self.sender.has_sent_pose |= field < APPLY_FIELD;
     }
 }
 
 impl SenderState {
+    /// Sends the frame, with as many of the waiting messages as it holds.
+    fn deliver(&mut self, sink: &mut dyn Sink) {
+        let carried = &mut self.frame.thru;
+        while self.thru.pop_front_if(|message| carried.push(message)).is_some() {}
+        self.model.take_if(|message| carried.push(message));
+        sink.frame(&mut self.frame);
+        self.frame.thru.clear();
+    }
+
     fn apply_blends(&mut self) {
         self.has_news |= !self.staged.present().is_empty();
         self.frame.curves.overlay(&self.staged);
@@ -178,6 +208,15 @@ impl SenderState {
     }
 }
 
+fn to_pass_on(message: &OscMessage, sink: &mut dyn Sink) -> Option<Vec<u8>> {
+    let bytes = rosc::encoder::encode(&OscPacket::Message(message.clone())).ok()?;
+    if bytes.len() > FrameThru::LONGEST {
+        sink.problem(Problem::Oversized, format_args!("a message to pass on has over {} bytes", FrameThru::LONGEST));
+        return None;
+    }
+    Some(bytes)
+}
+
 /// Reads a position and a quaternion, into our axes.
 fn transform(name: &str, arguments: &[OscType], sink: &mut dyn Sink) -> Option<Transform> {
     let mut numbers = [0.0; 7];
@@ -205,6 +244,11 @@ impl Decoder for VmcDecoder {
         if self.sender.assembler.is_complete() {
             self.flush(now, sink);
         }
+        // A tool that sends nothing else has no frames for them to ride on.
+        while !self.sender.has_sent_pose && !self.sender.thru.is_empty() {
+            (self.sender.frame.time, self.sender.frame.source_time) = (now, None);
+            self.sender.deliver(sink);
+        }
         useful
     }
 
@@ -231,7 +275,7 @@ impl Decoder for VmcDecoder {
                 body.hips_position = body.hips_position.map(|hips| (root * Transform::at(hips)).translation);
             }
             (sender.frame.time, sender.frame.tracking) = (now, !is_lost);
-            sink.frame(&mut sender.frame);
+            sender.deliver(sink);
         }
         sender.frame.source_time = None;
     }

@@ -2,15 +2,16 @@
 
 use serde::Deserialize;
 
-use super::{APPLY, BLEND, BONE, BoneSpace, CLOCK, ROOT, STATUS};
+use super::profile::{BlendNames, Blends, Dialect, Profile, Thumbs};
+use super::{APPLY, BLEND, BONE, BoneSpace, CLOCK, MODEL, ROOT, STATUS};
 use crate::asset::LEGACY_PRESETS;
 use crate::curve::CurveMask;
 use crate::curve::builtin::{NAMES, PRESETS};
 use crate::frame::{ExpressionWeight, Pose};
-use crate::protocol::Encoder;
 use crate::protocol::osc::wire::Argument::{Float, Int, Text};
 use crate::protocol::osc::wire::Writer;
-use crate::settings::SettingError;
+use crate::protocol::{Encoder, MAX_DATAGRAM};
+use crate::settings::{SettingError, within};
 use crate::skeleton::{BoneId, HumanBone, Skeleton, Space, Transform};
 use crate::text;
 
@@ -20,10 +21,18 @@ const MAX_NAME_BYTES: usize = 1024;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Settings {
+    profile: Option<Profile>,
     blends: Option<Blends>,
-    bundle: Option<bool>,
+    blend_names: Option<BlendNames>,
+    thumbs: Option<Thumbs>,
     #[serde(default)]
-    space: BoneSpace,
+    bones: Bones,
+    bundle: Option<bool>,
+    bundle_bytes: Option<usize>,
+    space: Option<BoneSpace>,
+    thru: Option<bool>,
+    #[serde(default)]
+    pass_vrm_path: bool,
     #[serde(default)]
     overrides: Overrides,
     attachment: Option<String>,
@@ -38,14 +47,25 @@ enum Overrides {
     Bridge,
 }
 
-/// What goes out as `Blend/Val`.
-#[derive(Clone, Copy, Deserialize)]
+/// Which bones are sent. Any but `All` leaves the root to the receiver too.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Blends {
-    Both,
-    Expressions,
-    Curves,
+enum Bones {
+    #[default]
+    All,
+    Head,
+    Face,
     None,
+}
+
+impl Bones {
+    fn has(self, bone: HumanBone) -> bool {
+        match bone {
+            HumanBone::LeftEye | HumanBone::RightEye | HumanBone::Jaw => self != Self::None,
+            HumanBone::Neck | HumanBone::Head => matches!(self, Self::All | Self::Head),
+            _ => self == Self::All,
+        }
+    }
 }
 
 pub(super) struct VmcEncoder {
@@ -54,10 +74,13 @@ pub(super) struct VmcEncoder {
     overrides: Overrides,
     /// The attachment that is sent in place of the avatar.
     attachment: Option<usize>,
+    has_root: bool,
+    passes_thru: bool,
+    passes_vrm_path: bool,
     bones: Vec<(BoneId, String)>,
     /// In the order of the pose's expressions; empty when none are sent.
-    expression_names: Vec<String>,
-    builtin_curve_names: Vec<String>,
+    expression_names: Vec<Vec<String>>,
+    builtin_curve_names: Vec<Vec<String>>,
     sendable_curves: CurveMask,
     /// Receivers keep a value until it is replaced, so a curve that vanishes goes on as 0.
     seen_curves: CurveMask,
@@ -66,25 +89,37 @@ pub(super) struct VmcEncoder {
 impl VmcEncoder {
     pub fn new(settings: Settings, pose: &Pose) -> Result<Self, SettingError> {
         let attachment = settings.attachment.map(|name| find_attachment(&name, pose)).transpose()?;
+        let dialect = Dialect::of(settings.profile);
+        let thumbs = settings.thumbs.unwrap_or(dialect.thumbs);
         let bones = match attachment {
-            Some(index) => all_nodes(pose.attachments[index].bones.skeleton())?,
-            None => humanoid_bones(pose.bones.skeleton()),
+            Some(_) if settings.bones != Bones::All => {
+                return Err(SettingError::new("bones", "an attachment is sent with all its bones"));
+            }
+            Some(index) => all_nodes(pose.attachments[index].bones.skeleton(), thumbs)?,
+            None => humanoid_bones(pose.bones.skeleton(), settings.bones, thumbs),
         };
-        let blends = settings.blends.unwrap_or(if attachment.is_some() { Blends::None } else { Blends::Both });
+        let blends = settings.blends.unwrap_or(if attachment.is_some() { Blends::None } else { dialect.blends });
         let expressions =
             if matches!(blends, Blends::Both | Blends::Expressions) { &pose.expressions[..] } else { &[] };
+        let blend_names = settings.blend_names.unwrap_or(dialect.blend_names);
+        let preset = |name: &str| preset_names(name, blend_names);
         let wire_name = |expression: &ExpressionWeight| match expression.is_preset() {
-            true => legacy_name(&expression.name),
-            false => expression.name.to_string(),
+            true => preset(&expression.name),
+            false => vec![expression.name.to_string()],
         };
-        let is_preset = |index| PRESETS.contains(&index);
-        let curve_name =
-            |(index, name): (usize, &&str)| if is_preset(index) { legacy_name(name) } else { capitalised(name) };
+        let curve_name = |(index, name): (usize, &&str)| {
+            if PRESETS.contains(&index) { preset(name) } else { vec![capitalised(name)] }
+        };
+        let bundle_bytes =
+            within("bundle_bytes", settings.bundle_bytes.unwrap_or(dialect.bundle_bytes), 256..=MAX_DATAGRAM)?;
         let not_blends = crate::curve::builtin::SIGNED.map(crate::curve::CurveId::at);
         let sent_otherwise: CurveMask = not_blends.chain(expressions.iter().filter_map(|e| e.curve)).collect();
         Ok(Self {
-            writer: Writer::new(settings.bundle.unwrap_or(true)),
-            space: settings.space,
+            writer: Writer::new(settings.bundle.unwrap_or(dialect.bundle)).with_bundle_bytes(bundle_bytes),
+            space: settings.space.unwrap_or(dialect.space),
+            has_root: settings.bones == Bones::All,
+            passes_thru: settings.thru.unwrap_or(true),
+            passes_vrm_path: settings.pass_vrm_path,
             overrides: settings.overrides,
             attachment,
             bones,
@@ -103,7 +138,9 @@ impl VmcEncoder {
 impl Encoder for VmcEncoder {
     fn encode(&mut self, pose: &Pose, send: &mut dyn FnMut(&[u8])) {
         let writer = &mut self.writer;
-        place(writer, ROOT, "root", Transform::IDENTITY, send);
+        if self.has_root {
+            place(writer, ROOT, "root", Transform::IDENTITY, send);
+        }
         let posed = self.attachment.map_or(&pose.bones, |index| &pose.attachments[index].bones);
         for &(bone, ref name) in &self.bones {
             let transform = match self.space {
@@ -114,18 +151,30 @@ impl Encoder for VmcEncoder {
             };
             place(writer, BONE, name, transform, send);
         }
-        for (name, expression) in self.expression_names.iter().zip(&pose.expressions) {
-            let name = expression.curve.and_then(|id| pose.names.spelling(id)).unwrap_or(name);
+        for (names, expression) in self.expression_names.iter().zip(&pose.expressions) {
             let weight = if self.overrides == Overrides::Bridge { expression.weight } else { expression.input };
-            writer.message(BLEND, &[Text(name), Float(weight)], send);
+            let mut blend = |name: &str| writer.message(BLEND, &[Text(name), Float(weight)], send);
+            match expression.curve.and_then(|id| pose.names.spelling(id)) {
+                Some(renamed) => blend(renamed),
+                None => names.iter().for_each(|name| blend(name)),
+            }
         }
         self.seen_curves = self.seen_curves | (pose.curves.present() & self.sendable_curves);
         for id in self.seen_curves.iter() {
-            let name = self.builtin_curve_names.get(id.index()).map_or_else(|| pose.names.name(id), String::as_str);
-            writer.message(BLEND, &[Text(pose.names.spelling(id).unwrap_or(name)), Float(pose.curves.value(id))], send);
+            let mut blend = |name: &str| writer.message(BLEND, &[Text(name), Float(pose.curves.value(id))], send);
+            match (pose.names.spelling(id), self.builtin_curve_names.get(id.index())) {
+                (None, Some(names)) => names.iter().for_each(|name| blend(name)),
+                (renamed, _) => blend(renamed.unwrap_or_else(|| pose.names.name(id))),
+            }
         }
         for notify in pose.notifies.iter() {
             writer.message("/VMC/Thru/facewire/notify", &[Text(&notify.name)], send);
+        }
+        for message in pose.thru.iter() {
+            let is_passed = if message.starts_with(MODEL.as_bytes()) { self.passes_vrm_path } else { self.passes_thru };
+            if is_passed {
+                writer.encoded(message, send);
+            }
         }
         writer.message(APPLY, &[], send);
         writer.message(STATUS, &[Int(1)], send);
@@ -142,13 +191,16 @@ fn find_attachment(name: &str, pose: &Pose) -> Result<usize, SettingError> {
     })
 }
 
-fn humanoid_bones(skeleton: &Skeleton) -> Vec<(BoneId, String)> {
-    unity_order().filter_map(|human| Some((skeleton.human(human)?, capitalised(human.legacy_name())))).collect()
+fn humanoid_bones(skeleton: &Skeleton, bones: Bones, thumbs: Thumbs) -> Vec<(BoneId, String)> {
+    unity_order()
+        .filter(|&human| bones.has(human))
+        .filter_map(|human| Some((skeleton.human(human)?, bone_name(human, thumbs))))
+        .collect()
 }
 
-fn all_nodes(skeleton: &Skeleton) -> Result<Vec<(BoneId, String)>, SettingError> {
+fn all_nodes(skeleton: &Skeleton, thumbs: Thumbs) -> Result<Vec<(BoneId, String)>, SettingError> {
     let named = |bone| match (skeleton.role(bone), skeleton.node_name(bone)) {
-        (Some(human), _) => Ok((bone, capitalised(human.legacy_name()))),
+        (Some(human), _) => Ok((bone, bone_name(human, thumbs))),
         (None, name) if name.len() <= MAX_NAME_BYTES && !name.contains('\0') => Ok((bone, name.to_owned())),
         _ => Err(SettingError::new("attachment", format!("a node's name has a NUL or over {MAX_NAME_BYTES} bytes"))),
     };
@@ -162,8 +214,20 @@ fn place(writer: &mut Writer, address: &str, name: &str, transform: Transform, s
     writer.message(address, &[Text(name), px, py, pz, x, y, z, w], send);
 }
 
-fn legacy_name(preset: &str) -> String {
-    LEGACY_PRESETS.iter().find(|(name, _)| *name == preset).map_or(preset, |(_, legacy)| legacy).into()
+fn preset_names(preset: &str, names: BlendNames) -> Vec<String> {
+    let legacy = LEGACY_PRESETS.iter().find(|(name, _)| *name == preset).map_or(preset, |(_, legacy)| legacy);
+    match names {
+        BlendNames::Both if legacy != preset => vec![legacy.into(), preset.into()],
+        BlendNames::Vrm0 | BlendNames::Both => vec![legacy.into()],
+        BlendNames::Vrm1 => vec![preset.into()],
+    }
+}
+
+fn bone_name(human: HumanBone, thumbs: Thumbs) -> String {
+    capitalised(match thumbs {
+        Thumbs::Vrm0 => human.legacy_name(),
+        Thumbs::Vrm1 => human.name(),
+    })
 }
 
 fn capitalised(ascii_name: &str) -> String {

@@ -2,6 +2,8 @@
 
 mod decode;
 mod encode;
+mod profile;
+pub(crate) mod thru;
 
 use serde::Deserialize;
 
@@ -23,6 +25,9 @@ const BONE: &str = "/VMC/Ext/Bone/Pos";
 const BLEND: &str = "/VMC/Ext/Blend/Val";
 const APPLY: &str = "/VMC/Ext/Blend/Apply";
 const STATUS: &str = "/VMC/Ext/OK";
+const THRU: &str = "/VMC/Thru/";
+/// Names a file on the sender's disk, which some receivers load.
+const MODEL: &str = "/VMC/Ext/VRM";
 const CLOCK: &str = "/VMC/Ext/T";
 
 /// What the bones on the wire are measured from.

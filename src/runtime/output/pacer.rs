@@ -75,12 +75,14 @@ impl Pacer {
     }
 }
 
-/// The notifies of a pose that is never sent go out with the one that takes its place.
+/// The notifies and `Thru` messages of a pose that is never sent go out with the one that takes its place.
 fn supersede(older: &mut Pose, newer: &Pose) {
+    let mut thru = (*older.thru).clone();
+    thru.append(&*newer.thru);
     let mut notifies = (*older.notifies).clone();
     notifies.extend(newer.notifies.iter().copied().take(notifies.remaining_capacity()));
     older.copy_from(newer);
-    *older.notifies = notifies;
+    (*older.notifies, *older.thru) = (notifies, thru);
 }
 
 #[cfg(test)]
