@@ -24,7 +24,8 @@ pub(crate) const ALL: &[(&str, &str)] = presets!(
     "unreal",
     "unreal-vrm4u",
     "unreal-json",
-    "stage"
+    "stage",
+    "vtube-studio"
 );
 
 pub(crate) const BUILT_IN: &str = ALL[0].1;

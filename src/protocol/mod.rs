@@ -58,6 +58,7 @@ pub(crate) const OUTPUTS: &[OutputProtocol] = &[
     unreal_json::OUTPUT,
     vrchat::OUTPUT,
     ifacialmocap::OUTPUT,
+    vtube_studio::OUTPUT,
 ];
 
 pub(crate) struct InputProtocol {
@@ -141,6 +142,11 @@ pub(crate) trait Sink {
 /// Turns one performer's poses into datagrams, without allocating.
 pub(crate) trait Encoder: Send {
     fn encode(&mut self, pose: &Pose, send: &mut dyn FnMut(&[u8]));
+
+    /// For an output that talks to VTube Studio instead of sending datagrams.
+    fn plugin(&self) -> Option<vtube_studio::Plugin> {
+        None
+    }
 
     /// The name by which a receiver tells this stream from others on its port.
     fn subject(&self) -> Option<&str> {

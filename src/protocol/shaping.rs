@@ -186,4 +186,8 @@ impl Encoder for Shaped {
     fn subject(&self) -> Option<&str> {
         self.encoder.subject()
     }
+
+    fn plugin(&self) -> Option<super::vtube_studio::Plugin> {
+        self.encoder.plugin()
+    }
 }

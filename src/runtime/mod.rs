@@ -20,6 +20,7 @@ mod ring;
 pub(crate) mod socket;
 mod stats;
 pub(crate) mod status;
+mod vtube_studio;
 
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -154,6 +155,7 @@ impl Change<'_> {
         let feeds = self.sockets.0.inputs.switch(self.inputs, self.bound, &self.handle.recorder);
         let outputs = self.routes.iter().map(output::Route::stats).collect();
         self.sockets.0.outputs = self.routes;
+        self.sockets.0.outputs.iter().for_each(output::Route::start);
         self.handle.install(Plan::new(self.engine, feeds, self.stage), outputs)
     }
 }

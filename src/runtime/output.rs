@@ -12,6 +12,7 @@ use self::pacer::Pacer;
 use super::log::EventSender;
 use super::socket;
 use super::stats::OutputStats;
+use super::vtube_studio::Client;
 use crate::config::{Answering, Output};
 use crate::engine::{Engine, Outlet};
 use crate::frame::{Name, Pose};
@@ -58,12 +59,18 @@ pub(super) struct Route {
     link: Arc<Link>,
     fingerprint: u64,
     place: Place,
+    client: Option<Arc<Client>>,
 }
 
 /// A performer, and one of its senders.
 type Place = (usize, usize);
 
 impl Route {
+    /// Connects, once the config is sure to run.
+    pub fn start(&self) {
+        self.client.iter().for_each(|client| client.start());
+    }
+
     pub fn stats(&self) -> Arc<OutputStats> {
         self.link.stats.clone()
     }
@@ -128,7 +135,14 @@ impl OutputStage {
             };
             let pacer = Pacer::new(timing, engine.performers()[performer].pose());
             self.paced.extend(pacer.is_some().then_some((performer, self.senders[performer].len())));
-            routes.push(Route { link: link.clone(), fingerprint, place: (performer, self.senders[performer].len()) });
+            let kept = twin.and_then(|twin| twin.client.clone());
+            let client = kept.or_else(|| Some(Client::new(encoder.plugin()?, link.stats.clone())));
+            routes.push(Route {
+                client,
+                link: link.clone(),
+                fingerprint,
+                place: (performer, self.senders[performer].len()),
+            });
             self.senders[performer].push(Sender {
                 encoder,
                 every_frame,

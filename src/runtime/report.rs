@@ -141,7 +141,7 @@ impl OutputReport {
     fn update(&mut self, OutputStats { protocol, to, counts, .. }: &OutputStats, now: Timestamp) {
         let (datagrams, refused) = (counts.datagrams.get(), counts.refused.get());
         // A refusal comes with the datagram after the one that it is about.
-        if datagrams > self.seen.0 + 1 {
+        if datagrams > self.seen.0 + 1 && super::lock(&counts.state).is_none() {
             let is_unheard = refused > self.seen.1;
             match (self.is_unheard, is_unheard) {
                 (false, true) => tracing::info!("nobody is listening for {protocol} on {to} yet; sending goes on"),

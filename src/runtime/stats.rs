@@ -90,6 +90,8 @@ pub(crate) struct OutputCounts {
     pub strangers: Counter,
     /// Requests whose answer would come back to the output's own port.
     pub clashes: Counter,
+    /// In words, for an output with a connection. The evaluation thread never touches it.
+    pub state: Mutex<Option<String>>,
 }
 
 impl OutputCounts {

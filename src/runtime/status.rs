@@ -102,6 +102,8 @@ pub(crate) struct OutputStatus {
     pub datagrams: u64,
     pub refused: u64,
     pub errors: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -208,5 +210,6 @@ fn output(stats: &OutputStats) -> OutputStatus {
         datagrams: stats.counts.datagrams.get(),
         refused: stats.counts.refused.get(),
         errors: stats.counts.errors.get(),
+        state: super::lock(&stats.counts.state).clone(),
     }
 }

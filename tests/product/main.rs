@@ -33,3 +33,4 @@ mod trim;
 mod unreal;
 mod vmc_apps;
 mod vrchat;
+mod vtube_studio;

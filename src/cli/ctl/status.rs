@@ -52,7 +52,8 @@ fn input(input: &Value) -> String {
 
 fn output(output: &Value) -> String {
     let [performer, protocol, to] = ["performer", "protocol", "to"].map(|key| text(output, key));
-    format!("{performer:12} {protocol:15} {to:21} {} poses", number(output, "poses"))
+    let state = text(output, "state");
+    format!("{performer:12} {protocol:15} {to:21} {} poses  {state}", number(output, "poses"))
 }
 
 fn layer(layer: &Value) -> String {

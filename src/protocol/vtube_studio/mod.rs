@@ -1,8 +1,14 @@
-//! VTube Studio: the JSON that its phone app and MeowFace send.
+//! VTube Studio: the JSON that its phone app and MeowFace send, and the plugin API of its PC program.
 
+mod conversation;
+mod mapping;
 mod phone;
+mod plugin;
 
+pub(crate) use conversation::{Conversation, Ending, News, is_token};
 pub(crate) use phone::anonymous;
+pub(super) use plugin::OUTPUT;
+pub(crate) use plugin::{Plugin, Sample};
 
 use super::{Identity, InputProtocol, stranger};
 

@@ -1,0 +1,138 @@
+//! The `vtube-studio` output against a WebSocket server that the test scripts.
+
+use std::io::ErrorKind;
+use std::net::{TcpListener, TcpStream};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
+
+use crate::support::live_link::{HEAD_YAW, JAW_OPEN};
+use crate::support::{self, Folder, PATIENCE, Phone, Running, Tap, net::eventually};
+
+const TOKEN: &str = "a-token-for-tests";
+
+struct Studio(WebSocket<TcpStream>, Value);
+
+impl Studio {
+    fn accept(listener: &TcpListener) -> Self {
+        let (stream, _) = eventually("a connection", || {
+            std::thread::sleep(Duration::from_millis(5));
+            listener.accept().ok()
+        });
+        stream.set_nonblocking(false).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        Self(tungstenite::accept(stream).unwrap(), Value::Null)
+    }
+
+    fn read(&mut self) -> Value {
+        self.1 = serde_json::from_str(self.0.read().unwrap().to_text().unwrap()).unwrap();
+        assert_eq!(self.1["apiName"], "VTubeStudioPublicAPI");
+        self.1["data"].clone()
+    }
+
+    fn reply(&mut self, data: Value) {
+        let kind = self.1["messageType"].as_str().unwrap().replace("Request", "Response");
+        let kind = if data.get("errorID").is_some() { "APIError" } else { &kind };
+        let message = json!({ "requestID": self.1["requestID"], "messageType": kind, "data": data });
+        self.0.send(Message::text(message.to_string())).unwrap();
+    }
+
+    #[track_caller]
+    fn serve(&mut self, kind: &str, data: Value) -> Value {
+        let asked = self.read();
+        assert_eq!(self.1["messageType"], format!("{kind}Request"));
+        self.reply(data);
+        asked
+    }
+
+    fn admit(&mut self) {
+        assert_eq!(self.serve("Authentication", json!({ "authenticated": true }))["authenticationToken"], TOKEN);
+        let list = [("FaceAngleX", -30, 30), ("MouthOpen", 0, 2)]
+            .map(|(name, min, max)| json!({ "name": name, "min": min, "max": max }));
+        self.serve("InputParameterList", json!({ "defaultParameters": list }));
+    }
+}
+
+fn start(tap: &Tap) -> (TcpListener, Running, std::path::PathBuf) {
+    let (listener, folder) = (TcpListener::bind("127.0.0.1:0").unwrap(), Folder::new());
+    listener.set_nonblocking(true).unwrap();
+    let to = listener.local_addr().unwrap();
+    let output =
+        format!("[[output]]\nprotocol = 'vtube-studio'\nto = '{to}'\ncustom = ['jawOpen']\ncurves = ['!@brows']\n");
+    folder.write("test.toml", support::one_phone("", &[("live-link-face", tap)]) + &output);
+    folder.run(&["check", "-c", "test.toml"]).exits(0);
+    assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock, "`check` connected");
+    let token = folder.path(&format!("saved/vtube-studio-127.0.0.1-{}.token", to.port()));
+    (listener, Running::in_folder(folder, &["run", "-c", "test.toml", "--json"]), token)
+}
+
+fn value(data: &Value, id: &str) -> Option<f64> {
+    data["parameterValues"].as_array()?.iter().find(|entry| entry["id"] == id)?["value"].as_f64()
+}
+
+#[test]
+fn a_studio_that_stalls_drops_and_revokes_costs_another_output_nothing() {
+    let tap = Tap::new();
+    let (listener, bridge, token) = start(&tap);
+    let mut phone = Phone::new("me", bridge.input());
+    let mut send = |jaw: f32| {
+        phone.send(&[(JAW_OPEN, jaw), (HEAD_YAW, 0.2)]);
+        assert_eq!(tap.face().values[JAW_OPEN], jaw);
+    };
+    let mut studio = Studio::accept(&listener);
+    studio.serve("AuthenticationToken", json!({ "authenticationToken": TOKEN }));
+    studio.admit();
+    assert_eq!(std::fs::read_to_string(&token).unwrap(), TOKEN);
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&token.metadata().unwrap()) & 0o777, 0o600);
+
+    // A reload that leaves the output alone keeps this connection.
+    let config = token.ancestors().nth(2).unwrap().join("test.toml");
+    std::fs::write(&config, std::fs::read_to_string(&config).unwrap() + "[[performer.reaction]]\nname = 'nod'\n")
+        .unwrap();
+    bridge.status_where("the reload", |status| status["reloads"] == 1);
+
+    send(0.25);
+    let first = studio.serve("InjectParameterData", json!({}));
+    assert_eq!(value(&first, "MouthOpen"), Some(0.5), "a quarter of the listed range");
+    assert!(value(&first, "FaceAngleX").unwrap().abs() > 5.0, "degrees, not radians: {first}");
+    assert_eq!(studio.serve("ParameterCreation", json!({}))["parameterName"], "fwJawOpen");
+    assert_eq!(value(&studio.read(), "fwJawOpen"), Some(0.25), "sent again with no new frame");
+
+    // That request is left open while 64 frames pass.
+    (1..=64).for_each(|step| send(step as f32 / 64.0));
+    bridge.status_where("every pose", |status| status["outputs"][1]["poses"] == 65);
+    studio.reply(json!({}));
+    assert_eq!(value(&studio.read(), "fwJawOpen"), Some(1.0), "the newest frame");
+
+    drop(studio);
+    send(0.5);
+    let mut studio = Studio::accept(&listener);
+    studio.admit();
+    studio.serve("InjectParameterData", json!({ "errorID": 50, "message": TOKEN }));
+    let mut studio = Studio::accept(&listener);
+    studio.serve("Authentication", json!({ "authenticated": false }));
+    studio.serve("AuthenticationToken", json!({ "authenticationToken": "another" }));
+    assert_eq!(studio.read()["authenticationToken"], "another");
+    bridge.wait_for_log("access was revoked");
+    assert!(!bridge.process.wait_for("output", |out, err| Some(out.contains(TOKEN) || err.contains(TOKEN))));
+}
+
+#[test]
+fn silence_and_an_oversized_answer_are_retried_but_a_denial_is_not() {
+    let (listener, bridge, token) = start(&Tap::new());
+    let mut silent = Studio::accept(&listener);
+    silent.serve("AuthenticationToken", json!({ "authenticationToken": TOKEN }));
+    let mut wordy = Studio::accept(&listener);
+    bridge.wait_for_log("no answer");
+    wordy.read();
+    let _ = wordy.0.send(Message::text(format!("{}{{}}", " ".repeat(2 << 20))));
+    bridge.wait_for_log("too long");
+    let mut studio = Studio::accept(&listener);
+    studio.serve("Authentication", json!({ "authenticated": false }));
+    studio.serve("AuthenticationToken", json!({ "errorID": 50 }));
+    let is_stopped = |state: &str| state.starts_with("stopped: access was denied");
+    bridge.status_where("the denial", |status| status["outputs"][1]["state"].as_str().is_some_and(is_stopped));
+    assert!(listener.accept().is_err() && token.exists());
+}
