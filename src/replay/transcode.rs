@@ -99,6 +99,10 @@ impl Transcoder {
         let text = format!("{PASS_THROUGH}name = \"{name}\"\n\n[[output]]\n{output}");
         let source = Source::from_text("command line", &text);
         let Config { mut engine, mut outputs, .. } = Config::build(source, &Registry::default(), names.clone())?;
+        if outputs[0].encoder.plugin().is_some() {
+            let error = crate::settings::SettingError::new("", "only a running bridge can speak to VTube Studio");
+            return Err(Source::from_text("", "").error(error.with_help("run a config whose input has `file = …`")));
+        }
         // Every tick is then overdue, so only frames make poses.
         engine.catch_up = Duration::ZERO;
         Ok(Self { engine, encoder: outputs.swap_remove(0).encoder, manner })
