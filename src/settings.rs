@@ -93,10 +93,14 @@ impl<'a> Table<'a> {
         Ok(Self { span: 0..0, entries: root.into_inner(), taken: Vec::new() })
     }
 
+    /// Every key, taken or not.
+    pub fn whole(&self) -> serde_json::Value {
+        Self { taken: Vec::new(), ..self.clone() }.rest().unwrap_or_default()
+    }
+
     /// Equal for tables that say the same, however they are laid out.
     pub fn fingerprint(&self) -> u64 {
-        let whole = Self { taken: Vec::new(), ..self.clone() };
-        let mut values = whole.rest::<serde_json::Value>().unwrap_or_default();
+        let mut values = self.whole();
         values.sort_all_objects();
         fingerprint(values.to_string())
     }

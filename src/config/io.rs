@@ -158,6 +158,7 @@ impl Loader<'_> {
         let encoder = match Shaping::read(table, performers[performer].pose())? {
             Some(shaping) => {
                 self.warn_of_slips(table, &shaping);
+                self.warn_of_lost_names(table, protocol.name);
                 let encoder = (protocol.build)(table, shaping.pose())?;
                 shaping.before(encoder)
             }
@@ -168,6 +169,30 @@ impl Loader<'_> {
     }
 
     /// An unknown name may be a tracker's own, so only one that is close to a known name draws a warning.
+    /// A curve under a name that the output has no place for is not sent at all.
+    fn warn_of_lost_names(&mut self, table: &Table<'_>, protocol: &str) {
+        let written = table.whole();
+        let new_names =
+            written["rename"].as_object().into_iter().flat_map(|names| names.values()).filter_map(|name| name.as_str());
+        let help = match protocol {
+            "live-link-face" | "ifacialmocap" | "vrchat" => {
+                "its fields are fixed; rename only to another built-in curve"
+            }
+            "unreal-json" if written.get("parameters").is_none() => "list it in `parameters`",
+            "vmc"
+                if written["blends"] == "expressions"
+                    || (written.get("blends").is_none() && written["profile"] == "vseeface") =>
+            {
+                "only the avatar's expressions are sent; add blends = \"both\" to send curves too"
+            }
+            _ => return,
+        };
+        for name in new_names.filter(|name| crate::curve::builtin::find(name).is_none()) {
+            let warning = SettingError::new("rename", format!("this output has no place for a curve named `{name}`"));
+            self.warnings.push(table.locate(warning.with_help(help)));
+        }
+    }
+
     fn warn_of_slips(&mut self, table: &Table<'_>, shaping: &Shaping) {
         for (key, named) in shaping.named() {
             for name in named.iter().filter(|&id| !self.names.is_known(id)).map(|id| self.names.name(id)) {

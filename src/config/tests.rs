@@ -68,6 +68,10 @@ fn every_preset_loads_without_a_warning() {
 fn a_config_that_does_less_than_it_seems_draws_a_warning() {
     let cases = [
         ("[[input]]\nprotocol = 'live-link-face'\nlisten = 11113", "drive one performer"),
+        (
+            "[[output]]\nprotocol = 'vrchat'\nto = 9000\nrename = { jawOpen = 'Mouth' }",
+            "no place for a curve named `Mouth`",
+        ),
         ("[[performer]]\ninputs = []", "nothing uses the input `phone`"),
         (
             "[[performer]]\n[[performer.curve_node]]\ntype = 'modify-curve'\nmode = 'weighted-moving-average'",

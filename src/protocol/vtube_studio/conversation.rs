@@ -98,8 +98,10 @@ impl Conversation {
             ),
             (Step::List, _) => ("InputParameterList", json!({})),
             (Step::Create(id), _) => {
-                let (name, min) = (self.plugin.mapping.custom_name(id), if id.is_signed() { -1 } else { 0 });
-                ("ParameterCreation", json!({ "parameterName": name, "min": min, "max": 1, "defaultValue": 0 }))
+                // Angles are radians, up to half a turn.
+                let (name, [min, max]) =
+                    (self.plugin.mapping.custom_name(id), if id.is_signed() { [-4, 4] } else { [0, 1] });
+                ("ParameterCreation", json!({ "parameterName": name, "min": min, "max": max, "defaultValue": 0 }))
             }
             (Step::Inject, None) => return Ok(None),
             (Step::Inject, Some(Sample { curves, has_face })) => {
@@ -166,7 +168,10 @@ impl Conversation {
                 self.token = Some(token.into());
                 (Step::Authenticate { is_new: true }, News::Token(token.into()))
             }
-            Step::Authenticate { .. } if data["authenticated"] == true => (Step::List, News::Nothing),
+            Step::Authenticate { .. } if data["authenticated"] == true => {
+                self.dialogs = 0;
+                (Step::List, News::Nothing)
+            }
             Step::Authenticate { is_new: true } => return Err(Ending::Final("it refused the token that it just gave")),
             Step::Authenticate { is_new: false } => (Step::Token, News::Nothing),
             Step::List => {
@@ -182,10 +187,7 @@ impl Conversation {
                 self.custom.extend(self.plugin.mapping.custom_name(id).map(|name| (id, name)));
                 (Step::Inject, News::Nothing)
             }
-            Step::Inject => {
-                self.dialogs = 0;
-                (Step::Inject, News::Delivered)
-            }
+            Step::Inject => (Step::Inject, News::Delivered),
         };
         Ok(news)
     }

@@ -40,6 +40,7 @@ pub(super) struct Phones {
     pub settings: (Vec<SocketAddr>, u16),
     statuses: Arc<Mutex<Vec<PhoneStatus>>>,
     asked_at: Instant,
+    wants_recording: bool,
 }
 
 impl Phones {
@@ -54,7 +55,13 @@ impl Phones {
             socket::listen((if is_local { Ipv4Addr::LOCALHOST } else { Ipv4Addr::UNSPECIFIED }, reply_port).into())?;
         *lock(&statuses) =
             addresses.iter().map(|&address| PhoneStatus { address, state: PhoneState::Idle, file: None }).collect();
-        Ok(Self { socket, settings: (addresses.into(), reply_port), statuses, asked_at: Instant::now() })
+        Ok(Self {
+            socket,
+            settings: (addresses.into(), reply_port),
+            statuses,
+            asked_at: Instant::now(),
+            wants_recording: false,
+        })
     }
 
     pub fn start(&mut self, slate: &str, take: u32) {
@@ -75,7 +82,7 @@ impl Phones {
         for _ in 0..MAX_REPLIES_A_POLL {
             match self.socket.recv_from(&mut buffer) {
                 Ok((length, sender)) => wire::read(&buffer[..length], |reply| {
-                    reply.into_iter().for_each(|reply| confirm(&mut phones, sender, &reply))
+                    reply.into_iter().for_each(|reply| confirm(&mut phones, sender, &reply, self.wants_recording))
                 }),
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
                 Err(_) => {}
@@ -96,7 +103,7 @@ impl Phones {
 
     fn ask(&mut self, address: &str, arguments: &[Argument<'_>], state: PhoneState) {
         self.poll();
-        self.asked_at = Instant::now();
+        (self.asked_at, self.wants_recording) = (Instant::now(), state == PhoneState::Starting);
         for phone in lock(&self.statuses).iter_mut() {
             (phone.state, phone.file) = (state, None);
             if let Err(error) = self.send(phone.address, address, arguments) {
@@ -125,10 +132,11 @@ fn own_address_toward(phone: SocketAddr) -> io::Result<IpAddr> {
     Ok(probe.local_addr()?.ip())
 }
 
-fn confirm(phones: &mut [PhoneStatus], sender: SocketAddr, reply: &rosc::OscMessage) {
+/// A late answer to the request before the last says nothing of the last.
+fn confirm(phones: &mut [PhoneStatus], sender: SocketAddr, reply: &rosc::OscMessage, wants_recording: bool) {
     let (state, word) = match reply.addr.as_str() {
-        "/RecordStartConfirm" => (PhoneState::Recording, "is recording"),
-        "/RecordStopConfirm" => (PhoneState::Stopped, "has stopped"),
+        "/RecordStartConfirm" if wants_recording => (PhoneState::Recording, "is recording"),
+        "/RecordStopConfirm" if !wants_recording => (PhoneState::Stopped, "has stopped"),
         _ => return,
     };
     // The app may answer from another port than it listens on.
