@@ -1,0 +1,78 @@
+// The avatar alone, for an OBS browser source. Nobody is there to reload it, so it retries whatever fails.
+
+import { showAvatar } from "./avatar3d.js";
+
+const RECONNECT_MS = 1000;
+const RETRY_MODEL_MS = 10_000;
+
+const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("#avatar"));
+const note = /** @type {HTMLElement} */ (document.querySelector("#avatar-note"));
+const options = new URLSearchParams(location.search);
+const performer = decodeURIComponent(location.pathname.split("/")[2] ?? "");
+
+/** @type {import("./avatar3d.js").AvatarView | undefined} */
+let view;
+/** @type {import("./avatar3d.js").Pose} */
+let pose = {};
+/** @type {{ wanted?: string, shown?: string }} */
+const model = {};
+let isLoading = false;
+
+/** @param {string} text @returns {void} */
+function say(text) {
+  note.textContent = text;
+  note.hidden = !text;
+}
+
+/** @param {string} path @param {Record<string, string>} query @returns {string} */
+function withToken(path, query = {}) {
+  const token = options.get("token");
+  return `${path}?${new URLSearchParams(token ? { ...query, token } : query)}`;
+}
+
+/** One load at a time, until the newest model shows. @returns {Promise<void>} */
+async function loadWantedModel() {
+  if (isLoading) return;
+  isLoading = true;
+  try {
+    while (model.shown !== model.wanted) {
+      const id = model.wanted;
+      view?.dispose();
+      view = model.shown = undefined;
+      const url = withToken(`/api/performers/${encodeURIComponent(performer)}/avatar`);
+      view = await showAvatar(canvas, { url, framing: options.get("framing") === "body" ? "body" : "bust" });
+      view.setPose(pose);
+      model.shown = id;
+      say("");
+    }
+  } catch (error) {
+    say(/** @type {Error} */ (error).message);
+    setTimeout(loadWantedModel, RETRY_MODEL_MS);
+  } finally {
+    isLoading = false;
+  }
+}
+
+/** @returns {void} */
+function connect() {
+  const origin = location.origin.replace(/^http/, "ws");
+  const socket = new WebSocket(origin + withToken("/api/live", { performer, poses_only: "" }));
+  socket.onmessage = ({ data }) => {
+    const message = JSON.parse(data);
+    if (message.type === "pose") {
+      pose = message.pose;
+      view?.setPose(pose);
+    } else if (message.type === "avatar") {
+      model.wanted = message.id;
+      loadWantedModel();
+    }
+  };
+  socket.onclose = () => {
+    // Once live, the avatar holds its pose rather than put a message on the stream.
+    if (model.wanted === undefined) say(`Waiting for facewire's performer "${performer}". Check the name and the token in this address.`);
+    setTimeout(connect, RECONNECT_MS);
+  };
+}
+
+document.title = `${performer} · facewire`;
+connect();
