@@ -10,6 +10,7 @@ pub mod cli;
 mod config;
 mod control;
 mod curve;
+mod dashboard;
 mod dice;
 mod engine;
 mod frame;

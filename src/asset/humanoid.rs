@@ -18,6 +18,7 @@ pub(super) fn avatar() -> Avatar {
     let (skeleton, _) = Skeleton::new(HumanBone::ALL.map(node).into(), false).expect("the humanoid is a small tree");
     let expressions = NAMES[PRESETS].iter().map(|&name| Expression::plain(name)).collect();
     Avatar {
+        file: None,
         skeleton: Arc::new(skeleton),
         expressions,
         look_at: LookAt::standard(true),

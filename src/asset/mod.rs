@@ -15,8 +15,9 @@ mod vrm;
 mod vrma;
 pub(crate) mod writer;
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use attachment::load_attachment;
@@ -50,12 +51,36 @@ pub struct Avatar {
     pub(crate) meta: Meta,
     /// Flaws in the file that were worked around.
     pub(crate) warnings: Vec<String>,
+    /// None for the one that is built in.
+    pub(crate) file: Option<AvatarFile>,
+}
+
+#[derive(Debug)]
+pub(crate) struct AvatarFile {
+    pub path: PathBuf,
+    /// Of the path, the length and the time of the last change, when it was loaded.
+    stamp: u64,
+}
+
+impl AvatarFile {
+    fn at(path: &Path) -> Self {
+        let mut hasher = DefaultHasher::new();
+        (path, path.metadata().ok().map(|file| (file.len(), file.modified().ok()))).hash(&mut hasher);
+        Self { path: path.into(), stamp: hasher.finish() }
+    }
 }
 
 impl Avatar {
     /// Opens a VRM 0.x or 1.0 file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, AssetError> {
-        read(path.as_ref(), |file, length| vrm::read(&gltf::Document::read(file, length)?))
+        let file = Some(AvatarFile::at(path.as_ref()));
+        let avatar = read(path.as_ref(), |file, length| vrm::read(&gltf::Document::read(file, length)?))?;
+        Ok(Self { file, ..avatar })
+    }
+
+    /// It changes when the model does, and gives no path away.
+    pub(crate) fn id(&self) -> String {
+        self.file.as_ref().map_or_else(|| "builtin".into(), |file| format!("{:016x}", file.stamp))
     }
 
     /// A humanoid of average build, with all 55 bones and every preset expression.

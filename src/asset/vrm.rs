@@ -47,7 +47,7 @@ pub(super) fn read(document: &Document) -> Result<Avatar, String> {
         warnings.push(format!("and {more} more flaws"));
     }
     let (look_at, meta) = (LookAt::read(vrm, is_legacy), Meta::read(vrm, is_legacy));
-    Ok(Avatar { skeleton: Arc::new(skeleton), expressions, look_at, meta, warnings })
+    Ok(Avatar { skeleton: Arc::new(skeleton), expressions, look_at, meta, warnings, file: None })
 }
 
 /// Reads `humanBones` as a list (0.x) or as an object (1.0 and animations).

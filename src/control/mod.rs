@@ -2,7 +2,7 @@
 
 mod bone;
 mod fields;
-mod http;
+pub(crate) mod http;
 mod limits;
 mod osc;
 mod record;

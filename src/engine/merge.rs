@@ -3,7 +3,7 @@
 use super::OnLoss;
 use super::loss::{Performance, SECONDS_TO_IDLE, SECONDS_TO_RETURN, smooth};
 use crate::curve::builtin::{self, HEAD_ANGLES};
-use crate::curve::{CurveMask, CurveSelection};
+use crate::curve::{CurveMask, CurveSelection, CurveSet};
 use crate::frame::Latest;
 use crate::node::{InputId, Step};
 use crate::skeleton::HumanBone::{Chest, Head, Neck, Spine, UpperChest};
@@ -39,6 +39,18 @@ impl Merge {
                 Some(_) => Some(f32::from(is_live)),
                 None => is_live.then_some(1.0),
             };
+        }
+    }
+
+    /// Chooses among other values of the same inputs as `apply` does, without the fades.
+    pub(super) fn choose(&self, curves_of: impl Fn(InputId) -> Option<CurveSet>, out: &mut CurveSet) {
+        out.clear();
+        self.inputs.iter().rev().filter_map(|&input| curves_of(input)).for_each(|curves| out.overlay(&curves));
+        for Region { curves: region, inputs } in &self.regions {
+            for mut curves in inputs.iter().rev().filter_map(|&place| curves_of(self.inputs[place])) {
+                curves.retain(region.members());
+                out.overlay(&curves);
+            }
         }
     }
 

@@ -114,6 +114,21 @@ impl Engine {
         &self.inputs[input].recent
     }
 
+    /// A performer's live inputs before calibration and nodes. `mirror` is applied, so that sides match the pose's.
+    pub fn raw_curves(&self, performer: usize, now: Timestamp, out: &mut CurveSet) {
+        let curves_of = |InputId(index): InputId| {
+            let Input { plan, recent, .. } = &self.inputs[index];
+            let sent = recent.present(now).last()?;
+            if !plan.mirror {
+                return Some(sent.clone());
+            }
+            let mut mirrored = CurveSet::default();
+            self.names.mirror(sent, &mut mirrored);
+            Some(mirrored)
+        };
+        self.performers[performer].merge().choose(curves_of, out);
+    }
+
     pub fn frame(&mut self, input: usize, frame: &Frame, out: &mut dyn Outlet) {
         for place in 0..self.inputs[input].performers.len() {
             self.tick_until(self.inputs[input].performers[place], frame.time, out);

@@ -12,7 +12,9 @@ use super::ring::{Doorbell, FrameReceiver};
 use super::stats::InputStats;
 use super::status::ReactionStatus;
 use super::{Clock, Worker};
+use crate::asset::Avatar;
 use crate::calibration::Recent;
+use crate::curve::CurveSet;
 use crate::engine::{Command, Engine};
 use crate::frame::Pose;
 use crate::node::InputId;
@@ -80,6 +82,8 @@ pub(super) struct Survey {
     pub input_names: Vec<String>,
     /// Of the input that the scope names.
     pub recent: Recent,
+    /// Of the performer that the scope names, before calibration and nodes.
+    pub raw: CurveSet,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -93,6 +97,7 @@ pub(super) enum Scope {
 pub(super) struct PerformerSurvey {
     pub pose: Pose,
     pub poses: u64,
+    pub avatar: Arc<Avatar>,
     pub inputs: Vec<InputId>,
     /// Of the resampler, in seconds.
     pub delay: Option<f64>,
@@ -107,6 +112,7 @@ impl Survey {
             delay: None,
             pose: performer.pose().clone(),
             poses: 0,
+            avatar: performer.avatar().clone(),
             nodes: performer.nodes().map(|(kind, _)| (kind, Line::default())).collect(),
             reactions: performer
                 .reactions()
@@ -120,6 +126,7 @@ impl Survey {
             performers: performers.collect(),
             input_names: engine.input_names().map(String::from).collect(),
             recent: Recent::default(),
+            raw: CurveSet::default(),
         })
     }
 }
@@ -278,6 +285,7 @@ impl Evaluation {
 
     fn fill(&mut self, survey: &mut Survey) {
         if let Scope::Pose(index) = survey.scope {
+            self.plan.engine.raw_curves(index, self.clock.now(), &mut survey.raw);
             return survey.performers[index].pose.copy_from(self.plan.engine.performers()[index].pose());
         } else if let Scope::Input(index) = survey.scope {
             return survey.recent.clone_from(self.plan.engine.recent(index));

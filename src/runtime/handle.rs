@@ -11,7 +11,9 @@ use super::ring::Doorbell;
 use super::stats::{InputStats, OutputStats};
 use super::status::Status;
 use super::{BridgeError, Clock, Recorder, lock, wait_for};
+use crate::asset::Avatar;
 use crate::calibration::Recent;
+use crate::curve::CurveSet;
 use crate::engine::{Directory, Engine, Request, RequestError};
 use crate::frame::Pose;
 use crate::node::layers::Cause;
@@ -32,6 +34,14 @@ pub(crate) struct Handle {
     doorbell: Arc<Doorbell>,
     pub recorder: Arc<Recorder>,
     pub(super) clock: Clock,
+}
+
+/// One performer at one instant.
+pub(crate) struct Glimpse {
+    pub pose: Pose,
+    /// The live inputs, before calibration and nodes.
+    pub raw: CurveSet,
+    pub avatar: Arc<Avatar>,
 }
 
 #[derive(Default)]
@@ -133,10 +143,19 @@ impl Handle {
     }
 
     pub fn pose(&self, performer: &str) -> Result<Pose, RequestError> {
+        self.glimpse(Some(performer)).map(|glimpse| glimpse.pose)
+    }
+
+    /// Of the named performer, or else the first.
+    pub fn glimpse(&self, performer: Option<&str>) -> Result<Glimpse, RequestError> {
         let mut surveyor = lock(&self.surveyor);
-        let index = lock(&self.directory).performer(performer)?;
-        self.survey(&mut surveyor, Scope::Pose(index), |survey| survey.performers[index].pose.clone())
-            .ok_or_else(|| RequestError("the engine does not answer".into()))
+        // A config always has a performer.
+        let index = performer.map_or(Ok(0), |name| lock(&self.directory).performer(name))?;
+        self.survey(&mut surveyor, Scope::Pose(index), |survey| {
+            let entry = &survey.performers[index];
+            Glimpse { pose: entry.pose.clone(), raw: survey.raw.clone(), avatar: entry.avatar.clone() }
+        })
+        .ok_or_else(|| RequestError("the engine does not answer".into()))
     }
 
     pub fn now(&self) -> Timestamp {

@@ -28,7 +28,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use evaluation::Plan;
-pub(crate) use handle::Handle;
+pub(crate) use handle::{Glimpse, Handle};
 use placement::{Placement, Task};
 pub(crate) use recorder::{Recorder, RecordingStatus, close_takes};
 pub(crate) use report::Throttle;

@@ -72,6 +72,8 @@ pub(crate) struct PerformerStatus {
     pub name: String,
     pub tracking: bool,
     pub poses: u64,
+    /// It changes when the model does.
+    pub avatar: String,
     /// Of the buffer that steadies a fixed rate.
     pub delay_ms: Option<f64>,
     pub nodes: Vec<NodeStatus>,
@@ -194,6 +196,7 @@ fn performer(entry: &PerformerSurvey, scope: Scope) -> PerformerStatus {
         name: entry.pose.performer.clone(),
         tracking: entry.pose.tracking,
         poses: entry.poses,
+        avatar: entry.avatar.id(),
         delay_ms: entry.delay.map(|seconds| (seconds * 1e6).round() / 1e3),
         nodes: nodes.map(|&(kind, line)| NodeStatus { kind, debug: line.as_str().into() }).collect(),
         layers: entry.pose.layers.to_vec(),

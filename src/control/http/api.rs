@@ -27,7 +27,7 @@ use crate::text;
 
 const MAX_BODY_BYTES: usize = 64 << 10;
 
-type Answer = Result<Response, Refused>;
+pub(crate) type Answer = Result<Response, Refused>;
 
 pub(super) fn routes() -> Router<Arc<Shared>> {
     let refuse = |status, reason: &'static str| move || async move { Refused(status, reason.into()) };
@@ -36,6 +36,7 @@ pub(super) fn routes() -> Router<Arc<Shared>> {
         .route("/api/performers/{performer}/pose", get(pose))
         .route("/api/performers/{performer}/{*command}", post(command))
         .route("/api/record/{action}", post(record))
+        .merge(crate::dashboard::routes())
         .method_not_allowed_fallback(refuse(
             StatusCode::METHOD_NOT_ALLOWED,
             "commands need POST; `status` and `pose` need GET",
@@ -63,19 +64,22 @@ impl From<PathRejection> for Refused {
     }
 }
 
-fn bad(reason: String) -> Refused {
+pub(crate) fn bad(reason: String) -> Refused {
     Refused(StatusCode::BAD_REQUEST, reason)
 }
 
 /// Waits for the evaluation thread without holding up other connections.
-async fn ask(shared: &Shared, question: impl FnOnce(&Handle) -> Answer + Send + 'static) -> Answer {
+pub(crate) async fn ask<T: Send + 'static>(
+    shared: &Shared,
+    question: impl FnOnce(&Handle) -> Result<T, Refused> + Send + 'static,
+) -> Result<T, Refused> {
     let handle = shared.setup.borrow().handle.clone();
     let answer = tokio::task::spawn_blocking(move || question(&handle)).await;
     answer.unwrap_or_else(|_| Err(Refused(StatusCode::SERVICE_UNAVAILABLE, "the bridge is stopping".into())))
 }
 
 /// Like `ask`, for what changes the whole bridge. No thread of this server waits, so the errand may stop it.
-async fn ask_bridge(shared: &Shared, errand: impl FnOnce(&Bridge) -> Answer + Send + 'static) -> Answer {
+pub(crate) async fn ask_bridge(shared: &Shared, errand: impl FnOnce(&Bridge) -> Answer + Send + 'static) -> Answer {
     let (reply, answer) = tokio::sync::oneshot::channel();
     let sent = shared.setup.borrow().errands.send(move |bridge| drop(reply.send(errand(bridge))));
     sent.map_err(|reason| Refused(StatusCode::SERVICE_UNAVAILABLE, reason))?;
@@ -216,7 +220,7 @@ async fn read(body: Body) -> Result<Bytes, Refused> {
 }
 
 /// The token is the guard's affair.
-fn pairs(query: &str) -> impl Iterator<Item = (String, String)> {
+pub(crate) fn pairs(query: &str) -> impl Iterator<Item = (String, String)> {
     form_urlencoded::parse(query.as_bytes()).into_owned().filter(|(key, _)| key != "token")
 }
 

@@ -48,6 +48,12 @@ pub(super) async fn guard(
     response
 }
 
+/// For a connection that outlives its request: a reload may have changed who is let in.
+pub(crate) fn check_again(shared: &Shared, request: &Request, peer: SocketAddr) -> Result<(), Refused> {
+    let plan = &shared.setup.borrow().plan;
+    check_host(request, plan).and_then(|host| check_origin(request, host, plan)).and(check_token(request, peer, plan))
+}
+
 fn text(request: &Request, name: HeaderName) -> &str {
     request.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
 }
@@ -90,6 +96,9 @@ fn check_token(request: &Request, peer: SocketAddr, plan: &ControlPlan) -> Resul
         let refused = || Refused(StatusCode::FORBIDDEN, "other machines need a `token` in [control]".into());
         return if peer.ip().to_canonical().is_loopback() { Ok(()) } else { Err(refused()) };
     };
+    if crate::dashboard::needs_no_token(request.uri().path()) {
+        return Ok(());
+    }
     let bearer = text(request, header::AUTHORIZATION).split_once(' ');
     let bearer =
         bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, given)| given.trim().into());

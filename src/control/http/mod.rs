@@ -19,8 +19,12 @@ use socket2::{Domain, Socket, Type};
 use tokio::sync::{Semaphore, watch};
 use tokio::time::timeout;
 
+pub(crate) use api::{Answer, ask, ask_bridge, bad, pairs};
+pub(crate) use guard::check_again;
+
 use super::Setup;
 use super::limits::{Rate, Refusals};
+use crate::dashboard::Audience;
 use crate::runtime::{BridgeError, Worker};
 
 const MAX_CONNECTIONS: usize = 256;
@@ -31,12 +35,13 @@ const PATIENCE: Duration = Duration::from_secs(10);
 const MAX_CONNECTION_AGE: Duration = Duration::from_secs(300);
 
 /// What the routes share.
-struct Shared {
+pub(crate) struct Shared {
     setup: watch::Receiver<Setup>,
     rate: Mutex<Rate>,
     refusals: Mutex<Refusals>,
     /// Held by the one command that is waiting to hear from a stack.
     turn: Mutex<()>,
+    pub audience: Audience,
 }
 
 impl Shared {
@@ -47,7 +52,7 @@ impl Shared {
 
 /// A refusal. It is sent as `{"error": reason}`.
 #[derive(Clone)]
-struct Refused(StatusCode, String);
+pub(crate) struct Refused(pub StatusCode, pub String);
 
 impl IntoResponse for Refused {
     fn into_response(self) -> Response {
@@ -57,7 +62,7 @@ impl IntoResponse for Refused {
     }
 }
 
-fn json(value: &impl serde::Serialize) -> Response {
+pub(crate) fn json(value: &impl serde::Serialize) -> Response {
     let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")];
     match serde_json::to_string(value) {
         Ok(text) => (headers, text + "\n").into_response(),
@@ -68,8 +73,13 @@ fn json(value: &impl serde::Serialize) -> Response {
 pub(super) fn start(address: SocketAddr, setup: watch::Receiver<Setup>) -> Result<(SocketAddr, Worker), BridgeError> {
     let listener = listen(address).map_err(|error| BridgeError::System(explain(address, &error)))?;
     let bound = listener.local_addr()?;
-    let shared =
-        Shared { setup, turn: Mutex::default(), rate: Rate::new().into(), refusals: Refusals::new("HTTP").into() };
+    let shared = Shared {
+        setup,
+        audience: Audience::default(),
+        turn: Mutex::default(),
+        rate: Rate::new().into(),
+        refusals: Refusals::new("HTTP").into(),
+    };
     let worker = Worker::for_tasks("http", || {
         tokio::spawn(accept(tokio::net::TcpListener::from_std(listener)?, Arc::new(shared)));
         Ok(())

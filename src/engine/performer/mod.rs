@@ -161,6 +161,14 @@ impl Performer {
         &self.plan.merge.inputs
     }
 
+    pub fn avatar(&self) -> &Arc<Avatar> {
+        &self.plan.avatar
+    }
+
+    pub(super) fn merge(&self) -> &Merge {
+        &self.plan.merge
+    }
+
     pub(super) fn deadline(&self) -> Timestamp {
         self.ticks.next()
     }
