@@ -1,11 +1,15 @@
 //! A running bridge.
 
+mod editing;
 mod errands;
+mod saving;
 
 use std::net::SocketAddr;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use editing::Editing;
+pub(crate) use editing::Unchanged;
 pub(crate) use errands::Errands;
 
 use crate::calibration::{Calibration, Calibrator};
@@ -48,6 +52,7 @@ struct Origin {
     warnings: Vec<String>,
     calibration: Calibration,
     calibrator: Calibrator,
+    editing: Editing,
 }
 
 impl Origin {
@@ -70,6 +75,8 @@ impl Bridge {
         let Config { source, calibration, registry, names, mut inputs, engine, outputs, control, record, warnings } =
             config;
         let files = Players::take_files(&mut inputs);
+        let effective = editing::effective_curves(&engine);
+        let editing = Editing { unedited: source.text.clone(), effective, ..Editing::default() };
         let runtime = Runtime::start()?;
         let change = runtime.prepare(inputs, engine, outputs, &addresses, busy);
         let change = change.map_err(|error| BridgeError::System(error.message))?;
@@ -91,7 +98,8 @@ impl Bridge {
         let control = Arc::new(Mutex::new(control?));
         let mut players = Players::default();
         players.follow(files, |name| runtime.input_address(name));
-        let origin = Origin { source, registry, names, busy, warnings, calibration, calibrator: Calibrator::default() };
+        let origin =
+            Origin { source, registry, names, busy, warnings, calibration, calibrator: Calibrator::default(), editing };
         let (players, runtime, origin) =
             (Arc::new(Mutex::new(players)), Arc::new(runtime), Arc::new(Mutex::new(origin)));
         let copy = Self {
@@ -135,9 +143,15 @@ impl Bridge {
         next: impl FnOnce(&Source) -> Result<Source, ConfigError>,
     ) -> Result<(), BridgeError> {
         let mut origin = lock(&self.origin);
-        let outcome = next(&origin.source)
+        self.load(next(&origin.source), &mut origin)
+    }
+
+    /// What is loaded takes the place of any edits that were not saved.
+    fn load(&self, source: Result<Source, ConfigError>, origin: &mut Origin) -> Result<(), BridgeError> {
+        let outcome = source
             .map_err(Into::into)
-            .and_then(|source| self.change_to(source, origin.saved_calibration()?, &mut origin));
+            .and_then(|source| self.change_to(source, origin.saved_calibration()?, origin))
+            .map(|()| origin.editing.unedited = origin.source.text.clone());
         self.runtime.handle.note_reload(outcome.as_ref().err());
         outcome
     }
@@ -147,6 +161,7 @@ impl Bridge {
         let addresses = config.addresses()?;
         let Config { source, calibration, mut inputs, engine, outputs, control, record, warnings, .. } = config;
         let files = Players::take_files(&mut inputs);
+        let effective = editing::effective_curves(&engine);
         let change = self.runtime.prepare(inputs, engine, outputs, &addresses, origin.busy);
         let change = change.map_err(|error| source.error(error))?;
         // The last step that can be refused.
@@ -159,6 +174,7 @@ impl Bridge {
         change.apply()?;
         self.runtime.handle.recorder.configure(record, &source, &calibration);
         lock(&self.players).follow(files, |name| self.runtime.input_address(name));
+        origin.editing.effective = effective;
         (origin.source, origin.calibration, origin.warnings) = (source, calibration, warnings);
         Ok(())
     }

@@ -8,7 +8,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError};
 
 use super::session::{self, Lifetime, bar};
 use super::url::{self, Url};
-use super::{Failure, Outcome, console, run};
+use super::{Failure, Outcome, browser, console, run};
 use crate::config::Source;
 use crate::curve::builtin::curve;
 use crate::curve::{CurveId, CurveSet};
@@ -59,6 +59,8 @@ const REACTIONS: [(f32, &str); 7] = [
     (17.5, "nod"),
     (20.5, "shake"),
 ];
+/// Where it is taken, any free port will do.
+const DASHBOARD_PORT: u16 = 9180;
 const ROUND_FRAMES: u32 = 24 * 60;
 
 #[derive(clap::Args)]
@@ -75,10 +77,15 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments, registry: &Registry, json: bool) -> Outcome {
     let stop = arguments.lifetime.watch()?;
     let config = url::edited(CONFIG, &[], &arguments.outputs, &arguments.performer);
-    let bridge = run::start(Source::from_text("command line", &config), registry, BusyPort::Refuse)?;
+    let start = |port: u16| {
+        let config = format!("{config}\n[control]\nhttp = \"127.0.0.1:{port}\"\n");
+        run::start(Source::from_text("command line", &config), registry, BusyPort::Refuse)
+    };
+    let bridge = start(DASHBOARD_PORT).or_else(|_| start(0))?;
     let input = bridge.input_address("demo").ok_or_else(|| Failure::Run("the demo's input is not open".into()))?;
     console::note("Playing a built-in performance through the bridge. Ctrl-C stops it.");
     run::describe_outputs(&bridge, usize::MAX);
+    browser::announce(&bridge);
     let socket = UdpSocket::bind("127.0.0.1:0")?;
     std::thread::scope(|scope| {
         let (_playing, stopped) = crossbeam_channel::bounded(0);

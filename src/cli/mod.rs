@@ -1,6 +1,7 @@
 //! The command line. A program with nodes of its own calls [`main`] to offer all of it.
 
 mod avatar;
+mod browser;
 mod calibrate;
 mod check;
 mod compare;

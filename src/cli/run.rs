@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::session::{self, Lifetime};
 use super::url::{self, Url};
-use super::{Failure, Outcome, console, watch};
+use super::{Failure, Outcome, browser, console, watch};
 use crate::bridge::Bridge;
 use crate::config::{Config, Source, presets};
 use crate::curve::CurveNames;
@@ -31,6 +31,9 @@ pub(super) struct Arguments {
     /// Record into this take, as in intro.mcap. It must not exist yet
     #[arg(long, value_name = "TAKE")]
     record: Option<PathBuf>,
+    /// Do not open the dashboard in a browser
+    #[arg(long)]
+    no_browser: bool,
     #[command(flatten)]
     performer: url::PerformerFlags,
     #[command(flatten)]
@@ -40,12 +43,22 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments, registry: &Registry, json: bool) -> Outcome {
     let stop = arguments.lifetime.watch()?;
     let (source, busy) = arguments.source()?;
-    let bridge = start_recording(source.clone(), registry, busy, arguments.record.as_deref())?;
+    let bridge = launch(source.clone(), registry, busy, arguments.record.as_deref())?;
+    bridge.set_home(presets::saved_config());
+    say_ready(&bridge);
     if bridge.runtime.handle.inputs().iter().all(|input| input.listen.is_none()) && busy == BusyPort::Warn {
         tracing::warn!("no input could be opened, so no tracker will be heard; is facewire running already?");
     }
     describe_inputs(&bridge);
     describe_outputs(&bridge, MAX_LINES);
+    let is_bare = std::env::args_os().len() == 1;
+    match browser::announce(&bridge) {
+        Some(url) if is_bare && !arguments.no_browser => browser::open(&url),
+        None if is_bare && busy == BusyPort::Refuse && bridge.control().http.is_none() => {
+            console::note("For the dashboard, add http = \"127.0.0.1:9180\" under [control] in that config.");
+        }
+        _ => {}
+    }
     watch::during(&bridge, source, || session::attend(&bridge, &stop, json, session::summary))?;
     if arguments.record.is_some() { super::record::finish(&bridge) } else { Ok(()) }
 }
@@ -61,11 +74,17 @@ pub(super) fn start_recording(
     busy: BusyPort,
     take: Option<&Path>,
 ) -> Result<Bridge, Failure> {
+    launch(source, registry, busy, take).inspect(say_ready)
+}
+
+fn launch(source: Source, registry: &Registry, busy: BusyPort, take: Option<&Path>) -> Result<Bridge, Failure> {
     let config = Config::build(source, registry, CurveNames::default())?;
     config.warnings().iter().for_each(console::note);
-    let bridge = Bridge::start_with(config, busy, take)?;
-    console::print(format_args!("ready{}", sockets(&bridge)));
-    Ok(bridge)
+    Ok(Bridge::start_with(config, busy, take)?)
+}
+
+fn say_ready(bridge: &Bridge) {
+    console::print(format_args!("ready{}", sockets(bridge)));
 }
 
 /// ` name=address` for each socket that listens.

@@ -30,29 +30,33 @@ fn saved_at(path: &Path) -> Option<SystemTime> {
     path.metadata().and_then(|file| file.modified()).ok()
 }
 
-/// Runs `work`, and meanwhile follows the file that `source` came from, if any.
+/// Runs `work`, and meanwhile follows the file that `source` came from, or the one that Save gives it.
 pub(super) fn during(bridge: &Bridge, source: Source, work: impl FnOnce()) -> std::io::Result<()> {
     std::thread::scope(|scope| {
         let (_stop, stopped) = crossbeam_channel::bounded(0);
-        if let Some(path) = Calibration::file_of(&source) {
-            let (thread, stopped) = (std::thread::Builder::new().name("facewire-watch".into()), stopped.clone());
-            thread.spawn_scoped(scope, move || follow_calibration(bridge, &path, &stopped))?;
-        }
-        // A pipe can be read only once.
-        if let Some(path) = source.path.filter(|path| !path.exists() || path.is_file()) {
-            let first = Version { text: Some(source.text), saved_at: saved_at(&path) };
-            let thread = std::thread::Builder::new().name("facewire-watch".into());
-            thread.spawn_scoped(scope, move || follow(bridge, &path, first, &stopped))?;
-        }
+        let (thread, also_stopped) = (|| std::thread::Builder::new().name("facewire-watch".into()), stopped.clone());
+        thread().spawn_scoped(scope, move || follow_calibration(bridge, &also_stopped))?;
+        let first = source.path.as_deref().map(|path| Version { text: Some(source.text), saved_at: saved_at(path) });
+        let mut path = source.path;
+        thread().spawn_scoped(scope, move || {
+            while path.is_none() && stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                path = bridge.source().path;
+            }
+            // A pipe can be read only once.
+            if let Some(path) = path.filter(|path| !path.exists() || path.is_file()) {
+                follow(bridge, &path, first.unwrap_or(Version { text: None, saved_at: None }), &stopped);
+            }
+        })?;
         work();
         Ok(())
     })
 }
 
-fn follow_calibration(bridge: &Bridge, path: &Path, stopped: &Receiver<()>) {
+fn follow_calibration(bridge: &Bridge, stopped: &Receiver<()>) {
     let (mut applied, mut latest) = (None, None);
     while stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
-        let seen = saved_at(path);
+        let Some(path) = Calibration::file_of(&bridge.source()) else { continue };
+        let seen = saved_at(&path);
         let is_settled = std::mem::replace(&mut latest, seen) == seen;
         if is_settled && std::mem::replace(&mut applied, seen) != seen {
             let name = path.display().to_string();
@@ -72,8 +76,7 @@ fn follow(bridge: &Bridge, path: &Path, first: Version, stopped: &Receiver<()>) 
     let (mut latest, mut unsettled_for) = (first, None);
     let pause = |unsettled: bool| if unsettled { SETTLE } else { INTERVAL };
     while stopped.recv_timeout(pause(unsettled_for.is_some())) == Err(RecvTimeoutError::Timeout) {
-        let source = Source::read(path);
-        let seen = Version { text: source.as_ref().ok().map(|source| source.text.clone()), saved_at: saved_at(path) };
+        let seen = Version { text: Source::read(path).ok().map(|source| source.text), saved_at: saved_at(path) };
         if seen != latest {
             (latest, unsettled_for) = (seen, Some(Duration::ZERO));
             continue;
@@ -84,8 +87,9 @@ fn follow(bridge: &Bridge, path: &Path, first: Version, stopped: &Receiver<()>) 
             continue;
         }
         let (name, before) = (path.display().to_string(), run::sockets(bridge));
-        match bridge.reload_with(|_| source) {
-            Ok(()) => {
+        match bridge.follow_file(path) {
+            Ok(false) => {}
+            Ok(true) => {
                 bridge.warnings().iter().for_each(console::note);
                 let after = run::sockets(bridge);
                 let news = if after == before { String::new() } else { format!("; now listening on:{after}") };

@@ -4,6 +4,7 @@ mod address;
 mod base;
 mod control;
 mod delivery;
+pub(crate) mod edit;
 mod error;
 mod io;
 mod performer;

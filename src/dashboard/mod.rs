@@ -2,12 +2,13 @@
 
 mod assets;
 mod avatar;
+mod config;
 mod live;
 
 use std::sync::Arc;
 
 use axum::Router;
-use axum::routing::get;
+use axum::routing::{get, post};
 
 pub(crate) use assets::needs_no_token;
 pub(crate) use live::Audience;
@@ -21,5 +22,9 @@ pub(crate) fn routes() -> Router<Arc<Shared>> {
         .route("/web/{file}", get(assets::own))
         .route("/lib/{*file}", get(assets::library))
         .route("/api/live", get(live::connect))
-        .route("/api/performers/{performer}/avatar", get(avatar::download))
+        .route("/api/performers/{performer}/avatar", get(avatar::download).post(config::upload_avatar))
+        .route("/api/config", get(config::show))
+        .route("/api/config/edit", post(config::edit))
+        .route("/api/config/save", post(config::save))
+        .route("/api/config/revert", post(config::revert))
 }

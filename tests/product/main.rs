@@ -7,6 +7,7 @@ mod builtin_reactions;
 mod calibration;
 mod capture;
 mod commands;
+mod config_api;
 mod config_errors;
 mod control;
 mod ctl;

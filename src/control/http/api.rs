@@ -206,7 +206,7 @@ fn request_and_hear_back(handle: &Handle, performer: &str, request: &Request) ->
     refusal.map_or(Ok(()), |reason| Err(Refused(StatusCode::CONFLICT, reason)))
 }
 
-async fn read(body: Body) -> Result<Bytes, Refused> {
+pub(crate) async fn read(body: Body) -> Result<Bytes, Refused> {
     let too_large =
         || Refused(StatusCode::PAYLOAD_TOO_LARGE, format!("a body is whole and at most {MAX_BODY_BYTES} bytes"));
     if body.size_hint().lower() > MAX_BODY_BYTES as u64 {

@@ -19,7 +19,7 @@ use socket2::{Domain, Socket, Type};
 use tokio::sync::{Semaphore, watch};
 use tokio::time::timeout;
 
-pub(crate) use api::{Answer, ask, ask_bridge, bad, pairs};
+pub(crate) use api::{Answer, ask, ask_bridge, bad, pairs, read};
 pub(crate) use guard::check_again;
 
 use super::Setup;

@@ -82,6 +82,10 @@ pub(crate) struct Performer {
 }
 
 impl Performer {
+    pub fn face(&self) -> &FaceRig {
+        &self.plan.face
+    }
+
     pub fn new(plan: PerformerPlan, names: &CurveNames) -> Self {
         let start = Timestamp::default();
         let pose = Pose {
