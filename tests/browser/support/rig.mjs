@@ -1,0 +1,113 @@
+// The real binary between a phone and a receiver, all on loopback.
+
+import { execFileSync, spawn } from "node:child_process";
+import { createSocket } from "node:dgram";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+
+import { withFrameNumber } from "./capture.mjs";
+
+/** How long to wait for something that should happen at once. Only a failing test waits this long. */
+export const PATIENCE_MS = 30_000;
+export const REPOSITORY = fileURLToPath(new URL("../../../", import.meta.url));
+
+const BINARY = resolve(REPOSITORY, process.env.CARGO_TARGET_DIR ?? "target", "debug", "facewire");
+const ANY_PORT = "127.0.0.1:0";
+
+/** Reads until the value meets the condition, and returns it. */
+export async function eventually(what, read, condition = Boolean) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    const value = await read();
+    if (condition(value)) return value;
+    if (Date.now() > deadline) throw new Error(`gave up waiting for ${what}; the last value was ${JSON.stringify(value)}`);
+    await sleep(25);
+  }
+}
+
+async function bound() {
+  const socket = createSocket("udp4").bind(0, "127.0.0.1");
+  await once(socket, "listening");
+  return socket;
+}
+
+export class Rig {
+  /** The newest pose that left the UDP output. */
+  output;
+  #folder = mkdtempSync(join(tmpdir(), "facewire-"));
+  #file = join(this.#folder, "rig.toml");
+  #packets = [];
+  #child;
+  #inputPort;
+
+  /** `performer` continues the table of the performer `main`, and `control` that of `[control]`. `first` is a command to run before. */
+  static async start(test, { performer = "", control = "", first } = {}) {
+    const rig = new Rig();
+    const [phone, receiver] = [await bound(), await bound()];
+    receiver.on("message", (datagram) => (rig.output = JSON.parse(datagram)));
+    let frame = 0;
+    const timer = setInterval(() => {
+      const packet = rig.#packets[++frame % rig.#packets.length];
+      if (packet && rig.#inputPort) phone.send(withFrameNumber(packet, frame), rig.#inputPort, "127.0.0.1");
+    }, 1000 / 60);
+    test.after(async () => {
+      clearInterval(timer);
+      await rig.stop();
+      [phone, receiver].forEach((socket) => socket.close());
+      rmSync(rig.#folder, { recursive: true });
+    });
+    rig.config = `[[input]]\nname = "phone"\nprotocol = "live-link-face"\nlisten = "${ANY_PORT}"\n
+[[performer]]\nname = "main"\ninputs = ["phone"]\n${performer}\n
+[[output]]\nprotocol = "json"\nto = "127.0.0.1:${receiver.address().port}"\n
+[control]\nhttp = "${ANY_PORT}"\n${control}\n`;
+    if (first) execFileSync(BINARY, first, { cwd: rig.#folder });
+    await rig.#run();
+    return rig;
+  }
+
+  get config() {
+    return readFileSync(this.#file, "utf8");
+  }
+
+  set config(text) {
+    writeFileSync(this.#file, text);
+  }
+
+  /** The phone sends these over and over, with a frame number that counts up. */
+  play(...packets) {
+    this.#packets = packets;
+  }
+
+  async #run() {
+    const env = { ...process.env, FACEWIRE_CONFIG_DIR: this.#folder, FACEWIRE_WEB_LIBS: join(REPOSITORY, "web", "node_modules") };
+    const child = spawn(BINARY, ["run", "-c", this.#file, "--json"], { cwd: this.#folder, env, stdio: ["ignore", "pipe", "pipe"] });
+    await once(child, "spawn");
+    this.#child = child;
+    let printed = "";
+    [child.stdout, child.stderr].forEach((stream) => stream.on("data", (text) => (printed += text)));
+    const [ready] = await eventually("`ready`", () => {
+      if (child.exitCode !== null) throw new Error(`facewire ended:\n${printed}`);
+      return printed.match(/^ready .*\n/m);
+    });
+    this.#inputPort = Number(ready.match(/ phone=\S+:(\d+)/)[1]);
+    this.host = ready.match(/ control\.http=(\S+)/)[1];
+  }
+
+  async stop() {
+    const child = this.#child;
+    this.#inputPort = undefined;
+    if (child?.kill()) await once(child, "close");
+  }
+
+  /** Starts again from the file, at the address that open pages know. */
+  async restart() {
+    await this.stop();
+    this.output = undefined;
+    this.config = this.config.replace(`http = "${ANY_PORT}"`, `http = "${this.host}"`);
+    await this.#run();
+  }
+}
