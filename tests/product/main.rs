@@ -11,6 +11,7 @@ mod config_api;
 mod config_errors;
 mod control;
 mod ctl;
+mod dashboard;
 mod face;
 mod formats;
 mod golden;
