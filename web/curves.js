@@ -20,12 +20,12 @@ const resting = new Map();
 let names = [];
 let [chosen, trackedSeconds] = ["jawOpen", 0];
 
-list.onkeydown = (event) => {
+list.addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[event.key];
   if (!step || names.length === 0) return;
   event.preventDefault();
   chosen = names[(names.indexOf(chosen) + step + names.length) % names.length];
-};
+});
 
 export function forgetCurves() {
   [history, names, trackedSeconds] = [[], [], 0];
