@@ -12,6 +12,7 @@ mod control;
 mod curve;
 mod dashboard;
 mod dice;
+mod doctor;
 mod engine;
 mod frame;
 mod node;

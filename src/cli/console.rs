@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Display};
 use std::io::{IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::UNIX_EPOCH;
 
 use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::fmt::format::Writer;
@@ -12,14 +14,28 @@ use tracing_subscriber::registry::LookupSpan;
 /// The live line as it stands on the screen.
 static LIVE_LINE: Mutex<String> = Mutex::new(String::new());
 
+static LOGS_JSON: AtomicBool = AtomicBool::new(false);
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(super) enum LogFormat {
+    Text,
+    Json,
+}
+
 /// Sends logs to the terminal, and makes a panic on any thread end the process.
-pub(super) fn install() {
+pub(super) fn install(format: LogFormat) {
+    LOGS_JSON.store(format == LogFormat::Json, Relaxed);
     // A program that embeds the command line may have set up logging of its own.
-    let _ = tracing_subscriber::fmt().event_format(Plain).with_writer(|| LogWriter).try_init();
+    let _ = tracing_subscriber::fmt().event_format(LogLine).with_writer(|| LogWriter).try_init();
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        report(panic);
-        let _ = writeln!(std::io::stderr(), "facewire stops rather than run half alive. Please report this.");
+        let farewell = "facewire stops rather than run half alive. Please report this.";
+        let _ = if LOGS_JSON.load(Relaxed) {
+            writeln!(std::io::stderr(), "{}", json_line(Level::ERROR, &format!("{panic}\n{farewell}")))
+        } else {
+            report(panic);
+            writeln!(std::io::stderr(), "{farewell}")
+        };
         crate::runtime::close_takes();
         std::process::exit(1);
     }));
@@ -36,15 +52,30 @@ pub(super) fn print_json(value: &impl serde::Serialize) -> bool {
 
 /// Prints to stderr.
 pub(super) fn note(text: impl Display) {
+    let mut text = text.to_string();
+    if LOGS_JSON.load(Relaxed) {
+        let labelled = |(label, level)| Some((level, text.strip_prefix(label)?));
+        let found = [("error: ", Level::ERROR), ("warning: ", Level::WARN)].into_iter().find_map(labelled);
+        let (level, message) = found.unwrap_or((Level::INFO, &text));
+        text = json_line(level, message);
+    }
     above_live_line(|| drop(writeln!(std::io::stderr(), "{text}")));
 }
 
+fn json_line(level: Level, message: &str) -> String {
+    let time = UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as f64 / 1e3;
+    serde_json::json!({ "time": time, "level": level.as_str().to_lowercase(), "message": message }).to_string()
+}
+
 pub(super) fn is_interactive() -> bool {
-    std::io::stderr().is_terminal()
+    std::io::stderr().is_terminal() && !LOGS_JSON.load(Relaxed)
 }
 
 /// Replaces the live line; an empty one removes it. Only carriage returns are used, which every console knows.
 pub(super) fn show_live(text: &str) {
+    if LOGS_JSON.load(Relaxed) {
+        return;
+    }
     let width = terminal_size::terminal_size_of(std::io::stderr()).map_or(80, |(width, _)| usize::from(width.0));
     let mut line = live_line();
     let cleared = blank(&line);
@@ -91,10 +122,15 @@ impl Write for LogWriter {
     }
 }
 
-struct Plain;
+struct LogLine;
 
-impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'static> FormatEvent<S, N> for Plain {
+impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'static> FormatEvent<S, N> for LogLine {
     fn format_event(&self, context: &FmtContext<'_, S, N>, mut out: Writer<'_>, event: &Event<'_>) -> fmt::Result {
+        if LOGS_JSON.load(Relaxed) {
+            let mut message = String::new();
+            context.format_fields(Writer::new(&mut message), event)?;
+            return writeln!(out, "{}", json_line(*event.metadata().level(), &message));
+        }
         match *event.metadata().level() {
             Level::ERROR => out.write_str("error: ")?,
             Level::WARN => out.write_str("warning: ")?,

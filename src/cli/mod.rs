@@ -8,6 +8,7 @@ mod compare;
 mod console;
 mod ctl;
 mod demo;
+mod doctor;
 mod init;
 mod inspect;
 mod monitor;
@@ -43,6 +44,9 @@ struct CommandLine {
     /// Report in JSON, for scripts
     #[arg(long, global = true)]
     json: bool,
+    /// How to write the log on stderr
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "text")]
+    log_format: console::LogFormat,
 }
 
 #[derive(Subcommand)]
@@ -61,6 +65,8 @@ enum Command {
     Ctl(ctl::Arguments),
     /// Make your present face neutral, measure its range, or take both from a take
     Calibrate(calibrate::Arguments),
+    /// Find out why a tracker does not connect or an avatar does not move
+    Doctor(doctor::Arguments),
     /// Check a config without running it
     Check(check::Arguments),
     /// Write a commented config to start from
@@ -116,9 +122,9 @@ impl From<std::io::Error> for Failure {
 
 /// Runs the `facewire` program with the process's arguments and these node types.
 pub fn main(registry: Registry) -> ExitCode {
-    let CommandLine { command, run, json } =
+    let CommandLine { command, run, json, log_format } =
         CommandLine::parse_from(with_dropped_config(std::env::args_os().collect()));
-    console::install();
+    console::install(log_format);
     let outcome = match command {
         Some(_) if run != run::Arguments::default() => {
             Err(Failure::Usage("options go after the command's name".into()))
@@ -131,6 +137,7 @@ pub fn main(registry: Registry) -> ExitCode {
         Some(Command::Trim(arguments)) => trim::run(arguments, json),
         Some(Command::Ctl(arguments)) => ctl::run(arguments, json),
         Some(Command::Calibrate(arguments)) => calibrate::run(&arguments, &registry, json),
+        Some(Command::Doctor(arguments)) => doctor::run(&arguments, &registry, json),
         Some(Command::Check(arguments)) => check::run(&arguments, &registry, json),
         Some(Command::Init(arguments)) => init::run(&arguments, json),
         Some(Command::Avatar(arguments)) => avatar::run(&arguments, json),

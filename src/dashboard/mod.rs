@@ -4,16 +4,18 @@ mod assets;
 mod avatar;
 mod config;
 mod live;
+mod metrics;
 
 use std::sync::Arc;
 
 use axum::Router;
+use axum::extract::State;
 use axum::routing::{get, post};
 
 pub(crate) use assets::needs_no_token;
 pub(crate) use live::Audience;
 
-use crate::control::http::{Answer, Refused, Shared, ask};
+use crate::control::http::{Answer, Refused, Shared, ask, json};
 
 pub(crate) fn routes() -> Router<Arc<Shared>> {
     Router::new()
@@ -27,4 +29,10 @@ pub(crate) fn routes() -> Router<Arc<Shared>> {
         .route("/api/config/edit", post(config::edit))
         .route("/api/config/save", post(config::save))
         .route("/api/config/revert", post(config::revert))
+        .route("/api/doctor", get(doctor))
+        .route("/metrics", get(metrics::serve))
+}
+
+async fn doctor(State(shared): State<Arc<Shared>>) -> Answer {
+    ask(&shared, |handle| Ok(json(&crate::doctor::examine(handle)))).await
 }

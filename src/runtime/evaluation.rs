@@ -99,6 +99,7 @@ pub(super) struct PerformerSurvey {
     pub poses: u64,
     pub avatar: Arc<Avatar>,
     pub inputs: Vec<InputId>,
+    pub shown_curves: crate::curve::CurveMask,
     /// Of the resampler, in seconds.
     pub delay: Option<f64>,
     pub nodes: Vec<(&'static str, Line)>,
@@ -109,6 +110,7 @@ impl Survey {
     pub fn of(engine: &Engine) -> Box<Self> {
         let performers = engine.performers().iter().enumerate().map(|(index, performer)| PerformerSurvey {
             inputs: engine.inputs_of(index).into(),
+            shown_curves: performer.shown_curves(),
             delay: None,
             pose: performer.pose().clone(),
             poses: 0,

@@ -39,6 +39,7 @@ pub(super) struct Bound {
     keys: Vec<Key>,
     phones: Vec<Option<SocketAddr>>,
     fresh: HashMap<Key, Option<Receiver>>,
+    off_reasons: HashMap<Key, String>,
 }
 
 impl Inputs {
@@ -70,6 +71,7 @@ impl Inputs {
                 Ok(receiver) => Some(receiver),
                 Err(reason) if busy == BusyPort::Warn => {
                     tracing::warn!("input `{}` is off: {reason}", input.name);
+                    bound.off_reasons.insert(key.clone(), reason);
                     None
                 }
                 Err(reason) => {
@@ -112,7 +114,8 @@ impl Inputs {
                 None => {
                     let (name, protocol) = (input.name.clone(), input.protocol.name);
                     let bell = free_bells.next().unwrap_or_default();
-                    let stats = Arc::new(InputStats { name, protocol, listen, ..Default::default() });
+                    let off_reason = bound.off_reasons.get(key).cloned();
+                    let stats = Arc::new(InputStats { name, protocol, listen, off_reason, ..Default::default() });
                     (stats, bell, Some(ring::channel(bell, &self.doorbell)))
                 }
             };

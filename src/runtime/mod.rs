@@ -6,6 +6,7 @@
 //!                        Handle: control, the reporter, the command line
 //! ```
 
+mod arrivals;
 mod evaluation;
 mod handle;
 mod inputs;

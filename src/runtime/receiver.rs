@@ -176,9 +176,11 @@ impl Listener for Feeds {
     fn frame(&mut self, port: usize, frame: &Frame) {
         let (ring, stats) = &mut self.0[port];
         stats.frames.add(1);
+        let previous = Timestamp(stats.heard_at.get());
         stats.heard_at.set(frame.time.0);
         stats.tracking.store(frame.tracking, Relaxed);
         ring.send(frame);
+        stats.arrivals.note(frame, previous);
         // The frame that took the least time shows the clocks best. That best fades, since clocks drift.
         let best = f64::from_bits(stats.clock_lead.get());
         let lead = frame.timecode.map(|timecode| timecode.seconds() - frame.time.seconds());

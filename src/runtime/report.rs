@@ -9,7 +9,7 @@ use std::time::Duration;
 use crossbeam_channel::RecvTimeoutError;
 
 use super::log::LogEntry;
-use super::stats::{InputStats, OutputStats};
+use super::stats::{InputStats, Lately, OutputStats};
 use super::status::{self, InputState};
 use super::{Handle, Placement, Worker};
 use crate::protocol::Problem;
@@ -20,6 +20,10 @@ use crate::time::Timestamp;
 const INTERVAL: Duration = Duration::from_millis(500);
 /// A frame rate is measured over this many intervals.
 const RATE_INTERVALS: usize = 2;
+/// Stalls and loss are counted over this many.
+const LATELY_INTERVALS: usize = 20;
+/// A problem is current for this long after its last case.
+const PROBLEM_LIFE: Duration = Duration::from_secs(3);
 
 /// Lets a repeating message through once in ten seconds.
 #[derive(Clone, Copy, Default)]
@@ -90,11 +94,16 @@ struct InputReport {
     /// Who was last said to be sending.
     announced: Option<(IpAddr, String)>,
     problems: [Throttle; Problem::ALL.len()],
+    /// The totals of frames, lost frames and stalls at the last looks.
+    totals: VecDeque<[u64; 3]>,
+    /// Each problem's count, and until when it is current.
+    cases: [(u64, Timestamp); Problem::ALL.len()],
 }
 
 impl InputReport {
     fn update(&mut self, stats: &InputStats, now: Timestamp) {
         self.measure_rate(stats, now);
+        self.sum_up(stats, now);
         let (name, sender) = (&stats.name, stats.details().sender);
         let is_sending = matches!(status::state(stats, now), InputState::Tracking | InputState::NoFace);
         let sender =
@@ -115,6 +124,25 @@ impl InputReport {
         }
     }
 
+    fn sum_up(&mut self, stats: &InputStats, now: Timestamp) {
+        let totals = [stats.frames.get(), stats.lost.get(), stats.arrivals.stalls.get()];
+        let earlier = if self.totals.len() == LATELY_INTERVALS { self.totals.pop_front() } else { None };
+        self.totals.push_back(totals);
+        let [frames, lost, stalls] = std::array::from_fn(|place| totals[place] - earlier.unwrap_or_default()[place]);
+        let mut problems = Vec::new();
+        for (&problem, (seen, until)) in Problem::ALL.iter().zip(&mut self.cases) {
+            let count = stats.problems[problem as usize].get();
+            if std::mem::replace(seen, count) != count {
+                *until = now + PROBLEM_LIFE;
+            }
+            if now < *until {
+                let detail = stats.details().problems[problem as usize];
+                problems.push((problem, problem.describe(detail.as_str())));
+            }
+        }
+        *super::lock(&stats.lately) = Lately { frames, lost, stalls, problems };
+    }
+
     fn measure_rate(&mut self, stats: &InputStats, now: Timestamp) {
         let frames = stats.frames.get();
         let (then, earlier) = self.frames.front().copied().unwrap_or((now.earlier_by(INTERVAL), 0));
@@ -131,6 +159,8 @@ struct OutputReport {
     /// The counts of datagrams and of refusals at the last look.
     seen: (u64, u64),
     is_unheard: bool,
+    /// When `seen` was taken.
+    judged_at: Timestamp,
     errors: Throttle,
     requester: Option<Ipv4Addr>,
     strangers: Throttle,
@@ -149,6 +179,12 @@ impl OutputReport {
                 _ => {}
             }
             (self.is_unheard, self.seen) = (is_unheard, (datagrams, refused));
+            // Another machine may drop datagrams without a word.
+            *super::lock(&counts.is_heard) = (is_unheard || to.ip().is_loopback()).then_some(!is_unheard);
+            self.judged_at = now;
+        } else if now.since(self.judged_at) > PROBLEM_LIFE {
+            // With nothing sent, nothing is known.
+            *super::lock(&counts.is_heard) = None;
         }
         if let Some(host) = counts.requester().filter(|&host| self.requester.replace(host) != Some(host)) {
             tracing::info!("{host} has asked for {protocol}; sending there");

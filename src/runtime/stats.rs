@@ -5,6 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
+use super::arrivals::Arrivals;
 use crate::protocol::Problem;
 use crate::text::Line;
 
@@ -31,7 +32,12 @@ pub(crate) struct InputStats {
     pub protocol: &'static str,
     /// None when the port was busy.
     pub listen: Option<SocketAddr>,
+    /// Why it could not listen.
+    pub off_reason: Option<String>,
     pub frames: Counter,
+    pub arrivals: Arrivals,
+    /// The reporter keeps it, and no real-time thread touches it.
+    pub lately: Mutex<Lately>,
     pub lost: Counter,
     /// The last frame's timestamp, and whether it had a face.
     pub heard_at: Counter,
@@ -42,6 +48,16 @@ pub(crate) struct InputStats {
     pub rate: Counter,
     pub problems: [Counter; Problem::ALL.len()],
     pub details: Mutex<Details>,
+}
+
+/// An input's last few seconds.
+#[derive(Clone, Default)]
+pub(crate) struct Lately {
+    pub frames: u64,
+    pub lost: u64,
+    pub stalls: u64,
+    /// Those that still occur, each in words.
+    pub problems: Vec<(Problem, String)>,
 }
 
 #[derive(Clone, Default)]
@@ -92,6 +108,8 @@ pub(crate) struct OutputCounts {
     pub clashes: Counter,
     /// In words, for an output with a connection. The evaluation thread never touches it.
     pub state: Mutex<Option<String>>,
+    /// Whether a program takes the datagrams, where the reporter can tell.
+    pub is_heard: Mutex<Option<bool>>,
 }
 
 impl OutputCounts {

@@ -10,10 +10,12 @@ use serde::Serialize;
 
 use super::evaluation::{PerformerSurvey, Scope, Survey};
 use super::log::LogEntry;
-use super::recorder::PhoneStatus;
+use super::recorder::{PhoneStatus, TakesStatus};
 use super::stats::{InputStats, OutputStats};
 use super::{Handle, RecordingStatus};
+use crate::curve::CurveMask;
 use crate::frame::{LayerState, Name};
+use crate::node::InputId;
 use crate::protocol::Problem;
 use crate::text::Printable;
 use crate::time::Timestamp;
@@ -33,6 +35,7 @@ pub(crate) struct Status {
     /// Events that came too fast to be logged.
     pub log_dropped: u64,
     pub recording: Option<RecordingStatus>,
+    pub takes: TakesStatus,
     /// Those that record along.
     pub phones: Vec<PhoneStatus>,
     pub reloads: u64,
@@ -65,6 +68,11 @@ pub(crate) struct InputStatus {
     /// Seconds by which its timecode is ahead of the first input's that has one.
     pub timecode_offset: Option<f64>,
     pub problems: BTreeMap<&'static str, u64>,
+    /// How much one gap between frames differs from the next, on average.
+    pub jitter_ms: f64,
+    pub stalls: u64,
+    /// Each current problem, in words.
+    pub notes: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -80,6 +88,11 @@ pub(crate) struct PerformerStatus {
     /// Bottom to top.
     pub layers: Vec<LayerState>,
     pub reactions: Vec<ReactionStatus>,
+    #[serde(skip)]
+    pub inputs: Vec<InputId>,
+    /// The curves that move its avatar's face.
+    #[serde(skip)]
+    pub shown_curves: CurveMask,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -104,6 +117,8 @@ pub(crate) struct OutputStatus {
     pub datagrams: u64,
     pub refused: u64,
     pub errors: u64,
+    /// None where the system does not tell.
+    pub is_heard: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub state: Option<String>,
 }
@@ -133,6 +148,7 @@ impl Status {
             log: log.entries.iter().cloned().collect(),
             log_dropped: log.dropped.get(),
             recording: handle.recorder.status(),
+            takes: handle.recorder.takes(),
             phones: handle.recorder.phones(),
             reloads,
             config_error,
@@ -174,6 +190,7 @@ pub(super) fn shared_subject(inputs: &[Arc<InputStats>], now: Timestamp) -> Opti
 fn input(stats: &InputStats, first_lead: Option<f64>, now: Timestamp) -> InputStatus {
     let (sender, state) = (stats.details().sender, state(stats, now));
     let counts = Problem::ALL.iter().map(|&problem| (problem.key(), stats.problems[problem as usize].get()));
+    let current = super::lock(&stats.lately).problems.clone();
     InputStatus {
         name: stats.name.clone(),
         protocol: stats.protocol,
@@ -187,6 +204,9 @@ fn input(stats: &InputStats, first_lead: Option<f64>, now: Timestamp) -> InputSt
         lost: stats.lost.get(),
         timecode_offset: clock_lead(stats, now).zip(first_lead).map(|(own, first)| ((own - first) * 1e3).round() / 1e3),
         problems: counts.filter(|&(_, count)| count > 0).collect(),
+        jitter_ms: stats.arrivals.jitter().as_micros() as f64 / 1e3,
+        stalls: stats.arrivals.stalls.get(),
+        notes: stats.off_reason.iter().cloned().chain(current.into_iter().map(|(_, words)| words)).collect(),
     }
 }
 
@@ -201,6 +221,8 @@ fn performer(entry: &PerformerSurvey, scope: Scope) -> PerformerStatus {
         nodes: nodes.map(|&(kind, line)| NodeStatus { kind, debug: line.as_str().into() }).collect(),
         layers: entry.pose.layers.to_vec(),
         reactions: entry.reactions.clone(),
+        inputs: entry.inputs.clone(),
+        shown_curves: entry.shown_curves,
     }
 }
 
@@ -213,6 +235,7 @@ fn output(stats: &OutputStats) -> OutputStatus {
         datagrams: stats.counts.datagrams.get(),
         refused: stats.counts.refused.get(),
         errors: stats.counts.errors.get(),
+        is_heard: *super::lock(&stats.counts.is_heard),
         state: super::lock(&stats.counts.state).clone(),
     }
 }

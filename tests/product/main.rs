@@ -12,6 +12,7 @@ mod config_errors;
 mod control;
 mod ctl;
 mod dashboard;
+mod doctor;
 mod face;
 mod formats;
 mod golden;

@@ -13,7 +13,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 const MAX_ANSWER_BYTES: usize = 64 << 20;
 pub(super) const USUAL_PORT: u16 = 9180;
 
-pub(super) struct Client {
+pub(in crate::cli) struct Client {
     address: SocketAddr,
     token: Option<Token>,
 }
@@ -39,6 +39,11 @@ impl Client {
         Ok(Self { address, token })
     }
 
+    /// Whether any program listens there.
+    pub fn is_reachable(&self) -> bool {
+        TcpStream::connect_timeout(&self.address, PATIENCE).is_ok()
+    }
+
     /// The answer, which has an `error` if the bridge refused.
     pub fn ask(&self, method: &str, path: &str, body: &str) -> Result<Value, Failure> {
         let address = self.address;
@@ -59,7 +64,7 @@ impl Client {
         let answer = String::from_utf8_lossy(&answer);
         let body = answer.split_once("\r\n\r\n").and_then(|(_, body)| serde_json::from_str::<Value>(body).ok());
         let mut body = body
-            .filter(|body| ["ok", "error", "performers"].iter().any(|key| body.get(key).is_some()))
+            .filter(|body| ["ok", "error", "performers", "findings"].iter().any(|key| body.get(key).is_some()))
             .ok_or_else(|| Failure::Run(format!("the program at {address} does not answer as facewire does")))?;
         if answer.starts_with("HTTP/1.1 401") && self.token.is_none() {
             body["error"] = "the bridge needs its token; give its config with -c, or set FACEWIRE_TOKEN".into();

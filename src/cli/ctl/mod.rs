@@ -11,7 +11,8 @@ use serde_json::Value;
 use super::{Failure, Outcome, console};
 use crate::config::{ControlPlan, Source, Token};
 use crate::control::Fields;
-use client::{Client, USUAL_PORT};
+pub(super) use client::Client;
+use client::USUAL_PORT;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -205,11 +206,16 @@ fn client(arguments: &Target) -> Result<Client, Failure> {
         }
         (None, None) => USUAL_PORT.to_string(),
     };
+    Client::new(&address, token(plan.and_then(|plan| plan.token))?)
+}
+
+/// The config's, else the environment's.
+pub(super) fn token(configured: Option<Token>) -> Result<Option<Token>, Failure> {
     let from_environment = || {
         let text = std::env::var("FACEWIRE_TOKEN").ok().filter(|text| !text.trim().is_empty())?;
         Some(Token::new(text.trim()).map_err(|reason| Failure::Usage(format!("FACEWIRE_TOKEN: {reason}"))))
     };
-    Client::new(&address, plan.and_then(|plan| plan.token).map(Ok).or_else(from_environment).transpose()?)
+    configured.map(Ok).or_else(from_environment).transpose()
 }
 
 fn body(command: &str, keys: Keys) -> Result<String, String> {

@@ -126,6 +126,11 @@ impl Performer {
         &self.pose
     }
 
+    /// The curves that move the avatar's face.
+    pub fn shown_curves(&self) -> crate::curve::CurveMask {
+        self.plan.face.effective_curves()
+    }
+
     pub fn poses_made(&self) -> u64 {
         self.pose.frame + u64::from(self.first_pose_at.is_some())
     }

@@ -1,5 +1,6 @@
 //! Recording. Receivers and control only add to a bounded queue; a thread of its own writes.
 
+mod disk;
 mod entry;
 mod file;
 mod phones;
@@ -48,6 +49,15 @@ pub(crate) struct RecordingStatus {
     pub error: Option<String>,
 }
 
+/// Where takes go.
+#[derive(Clone, Default, Serialize)]
+pub(crate) struct TakesStatus {
+    pub folder: String,
+    pub free_bytes: Option<u64>,
+    /// How much of the past can be saved on request.
+    pub buffer_seconds: f64,
+}
+
 pub(crate) struct Recorder {
     /// Whether a take or the buffer wants entries.
     is_listening: AtomicBool,
@@ -55,6 +65,8 @@ pub(crate) struct Recorder {
     /// Held while the disk is waited for.
     desk: Mutex<Desk>,
     status: Mutex<Option<RecordingStatus>>,
+    /// A copy, so that no status waits for a disk.
+    takes: Mutex<TakesStatus>,
     phones: Arc<Mutex<Vec<PhoneStatus>>>,
     clock: Clock,
 }
@@ -80,8 +92,8 @@ pub(crate) fn close_takes() {
 
 impl Recorder {
     pub(super) fn new(clock: Clock) -> Arc<Self> {
-        let (queue, desk, status, phones) = Default::default();
-        let recorder = Arc::new(Self { is_listening: false.into(), queue, desk, status, phones, clock });
+        let (queue, desk, status, takes, phones) = Default::default();
+        let recorder = Arc::new(Self { is_listening: false.into(), queue, desk, status, takes, phones, clock });
         let mut recorders = lock(&RECORDERS);
         recorders.retain(|recorder| recorder.strong_count() > 0);
         recorders.push(Arc::downgrade(&recorder));
@@ -93,7 +105,9 @@ impl Recorder {
         let (stop, stopped) = crossbeam_channel::bounded::<()>(0);
         let work = move || {
             while stopped.recv_timeout(FLUSH_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-                self.catch_up(&mut lock(&self.desk));
+                let mut desk = lock(&self.desk);
+                self.catch_up(&mut desk);
+                self.look_at_folder(&desk.plan);
             }
             let _ = self.stop();
         };
@@ -148,8 +162,21 @@ impl Recorder {
                     opened.inspect_err(|reason| tracing::warn!("the phones will not record along: {reason}")).ok();
             }
         }
+        self.look_at_folder(&plan);
         desk.plan = plan;
         self.catch_up(&mut desk);
+    }
+
+    fn look_at_folder(&self, plan: &RecordPlan) {
+        let folder = std::path::absolute(&plan.folder).unwrap_or_else(|_| plan.folder.clone());
+        // The folder is made with the first take.
+        let free_bytes = folder.ancestors().find_map(disk::free_bytes);
+        *lock(&self.takes) =
+            TakesStatus { folder: folder.display().to_string(), free_bytes, buffer_seconds: plan.buffer.as_secs_f64() };
+    }
+
+    pub fn takes(&self) -> TakesStatus {
+        lock(&self.takes).clone()
     }
 
     /// Records into this file. `go` opens the inputs, which need not wait until the avatars are hashed.

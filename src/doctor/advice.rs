@@ -1,0 +1,101 @@
+//! The fixes, in a streamer's words.
+
+use std::net::{IpAddr, SocketAddr};
+
+use super::Input;
+
+pub(super) const STOPPED: &str =
+    "Unlock the phone and bring its app to the front; it sends nothing from the background or when it overheats.";
+pub(super) const NO_FACE: &[&str] = &[
+    "Put the camera at eye height, about an arm's length away, with your whole face in view.",
+    "Light your face from the front, and check that the app may use the camera.",
+];
+pub(super) const HEAD_ROTATION: &[&str] =
+    &["In Live Link Face's settings, turn on Head Rotation. Other apps have a similar switch."];
+pub(super) const WIFI_STALLS: &[&str] = &[
+    "Put the phone on 5 GHz Wi-Fi near the router, and connect this PC by cable.",
+    "On an iPhone, switch off AirDrop, Handoff and Low Power Mode.",
+    "If it goes on, connect the phone by USB with Personal Hotspot, or with an Ethernet adapter.",
+];
+pub(super) const LOCAL_STALLS: &[&str] = &[
+    "The tracker runs on this PC, so the network is not at fault. Close other programs, or cap the game's frame rate.",
+];
+pub(super) const LACKING_CURVES: &[&str] = &[
+    "That is normal for a model without \"perfect sync\": the rest of the face still works.",
+    "Choose the same model here as in your avatar app. For every movement, use one with the 52 ARKit expressions.",
+    "`facewire inspect MODEL.vrm` lists what a model has.",
+];
+
+/// Makes a sentence of a log's phrase.
+pub(super) fn sentence(phrase: &str) -> String {
+    let mut letters = phrase.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+}
+
+pub(super) fn protocol(input: &Input) -> String {
+    match input.protocol {
+        "auto" => "Check the app's streaming mode, and that no other program sends to this port.".into(),
+        protocol => format!(
+            "Input `{}` expects {protocol}. Switch the app to that, or set the input's protocol to \"auto\".",
+            input.name
+        ),
+    }
+}
+
+pub(super) fn listener(protocol: &str, port: u16) -> [String; 2] {
+    let start = match protocol {
+        "vmc" => format!("Start your avatar app, switch on its VMC receiver, and set its port to {port}."),
+        "live-link-face" => format!("Start Unreal with the Apple ARKit Face Support plugin, listening on port {port}."),
+        "vrchat" => "Start VRChat, and switch on OSC under Options in the action menu.".into(),
+        _ => format!("Start the program that should receive {protocol}, and set its port to {port}."),
+    };
+    [start, "If you only use the browser view, remove this output or ignore this.".into()]
+}
+
+/// What to check when nothing reaches `listen`.
+pub(super) fn connection(protocol: &str, listen: SocketAddr, own: &[IpAddr], system: &str) -> Vec<String> {
+    let port = listen.port();
+    if listen.ip().is_loopback() {
+        return vec![
+            format!("Start the tracker on this PC, and have it send to {}, port {port}.", listen.ip()),
+            format!("A phone cannot reach that address. For one, set the input's `listen` to \"0.0.0.0:{port}\"."),
+        ];
+    }
+    let bound = [listen.ip()];
+    let mut steps = Vec::new();
+    match if listen.ip().is_unspecified() { own } else { &bound[..] } {
+        [] => steps.push("This PC is on no network. Connect it to the same router as the phone.".into()),
+        [best, others @ ..] => {
+            steps.push(format!("In the tracker's app, send to {best}, port {port}."));
+            if !others.is_empty() {
+                let others: Vec<String> = others.iter().map(ToString::to_string).collect();
+                steps.push(format!("If that fails, try this PC's other addresses in turn: {}.", others.join(", ")));
+            }
+        }
+    }
+    if matches!(protocol, "auto" | "ifacialmocap" | "vtube-studio") {
+        steps.push(
+            "iFacialMocap and VTube Studio wait to be called: set the input's `phone` to the phone's address.".into(),
+        );
+    }
+    steps.extend([
+        "On an iPhone, open Settings > Privacy & Security > Local Network, and switch the app on.".into(),
+        "Put the phone and this PC on the same network, not a guest network, and switch off any VPN on both.".into(),
+        firewall(system, port),
+    ]);
+    steps
+}
+
+fn firewall(system: &str, port: u16) -> String {
+    match system {
+        "windows" => format!(
+            "In Windows Security > Firewall & network protection > Allow an app through firewall, tick facewire for \
+             both Private and Public. Or, in a terminal run as administrator: netsh advfirewall firewall add rule \
+             name=facewire dir=in action=allow protocol=UDP localport={port} remoteip=localsubnet"
+        ),
+        "macos" => "In System Settings > Network > Firewall > Options, allow incoming connections for facewire.".into(),
+        _ => format!(
+            "Open the port in the firewall: `sudo ufw allow {port}/udp`, or `sudo firewall-cmd --add-port={port}/udp`."
+        ),
+    }
+}
