@@ -152,7 +152,7 @@ impl Conversation {
     pub fn answer(&mut self, text: &str) -> Result<Option<News>, Ending> {
         let message: Value =
             serde_json::from_str(text).map_err(|_| Ending::Retry("its answer is not JSON".to_owned()))?;
-        if message["requestID"] != self.request_id.to_string() {
+        if message["requestID"].as_str() != Some(&self.request_id.to_string()) {
             return Ok(None);
         }
         let data = &message["data"];

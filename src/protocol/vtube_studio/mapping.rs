@@ -25,7 +25,10 @@ type Rule = fn(&CurveSet) -> Option<Level>;
 
 macro_rules! sum {
     ($curves:ident, $($name:literal * $weight:expr),+) => {
-        [$($curves.get(curve!($name)).map(|value| value * $weight)),+].into_iter().flatten().reduce(|a, b| a + b)
+        [$(($curves.get(curve!($name)), $weight)),+]
+            .into_iter()
+            .filter_map(|(value, weight): (Option<f32>, f32)| Some(value? * weight))
+            .reduce(|a, b| a + b)
     };
 }
 
