@@ -31,6 +31,9 @@ const NEW_NODES = {
   "Hold gaze in blinks": () => ({ type: "hold-gaze" }),
 };
 
+/** After one, the controls no longer show the settings that they were built from. */
+let skippedBuilds = 0;
+
 /** @param {string} label @param {Path} path @param {number} value @param {number} low @param {number} high */
 function slider(label, path, value, low, high) {
   const [min, max] = [Math.min(low, value), Math.max(high, value)];
@@ -70,9 +73,10 @@ export function showTuning(settings, place) {
   );
   // A control that is in use already shows its own edit, and rebuilding would take it from under the pointer.
   const list = byId("nodes");
-  const isInUse = document.hasFocus() && document.activeElement?.matches("#nodes [type=range], #nodes .response button");
-  if (isInUse && list.querySelectorAll(".node").length === nodes.length) return;
-  fill(list, [nodes, settings.is_changed], () => {
+  const focused = /** @type {?HTMLElement} */ (list.querySelector("[type=range]:focus, .response button:focus"));
+  const isInUse = focused && (settings.is_changed || focused.matches(":active"));
+  if (isInUse && list.querySelectorAll(".node").length === nodes.length) return void skippedBuilds++;
+  fill(list, [nodes, settings.is_changed, skippedBuilds], () => {
     const [kind, curve] = [select(Object.keys(NEW_NODES).map((name) => [name])), make("input", { value: "jawOpen", size: 12 })];
     const path = ["performer", place, "curve_node", sections(performer, "curve_node").length];
     const add = button("Add", () => edit([path, NEW_NODES[kind.value](curve.value.trim())]));
@@ -81,4 +85,6 @@ export function showTuning(settings, place) {
       make("div", { className: "buttons" }, make("label", {}, "New ", kind), make("label", {}, "for ", curve), add),
     ];
   });
+  const path = focused?.dataset.path;
+  if (path) [...list.querySelectorAll("input")].find((input) => input.dataset.path === path)?.focus();
 }
