@@ -15,7 +15,14 @@ assert.ok(executablePath, "chromium is not on PATH; set CHROMIUM to its path");
 
 const browser = await chromium.launch({
   executablePath,
-  args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+  args: [
+    "--use-angle=swiftshader",
+    "--enable-unsafe-swiftshader",
+    // An emulated GPU is slower at flat pages than none.
+    "--disable-gpu-compositing",
+    "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+  ],
 });
 after(() => browser.close());
 
