@@ -52,6 +52,12 @@ export function button(label, action, properties = {}) {
   return make("button", { type: "button", onclick: () => attempt(action), ...properties }, label);
 }
 
+/** The second half of a double click would remove whatever moved up. @param {string} what @param {() => unknown} action */
+export function removeButton(what, action) {
+  const onclick = (/** @type {MouseEvent} */ event) => event.detail <= 1 && attempt(action);
+  return button("Remove", action, { className: "small", ariaLabel: `Remove ${what}`, onclick });
+}
+
 /** @param {string[][]} choices pairs of a value and its label @param {string} [value] */
 export function select(choices, value) {
   return make("select", {}, ...choices.map(([key, label]) => make("option", { value: key, selected: key === value }, label ?? key)));

@@ -1,7 +1,7 @@
 // The way from inputs through nodes to outputs, and what the doctor finds wrong with it.
 
 import { get } from "./api.js";
-import { button, byId, fill, make, setText } from "./dom.js";
+import { byId, fill, make, removeButton, setText } from "./dom.js";
 import { edit } from "./settings.js";
 
 /** @import { InputStatus, OutputStatus, PerformerStatus, Status } from "./api.js" */
@@ -34,7 +34,7 @@ function outputStep({ protocol, to, poses, errors, is_heard, state }, output) {
 function showSteps(column, steps) {
   fill(column, steps.map(({ title, output }) => [title, output]), () =>
     steps.map(({ title, output }) => {
-      const remove = output === undefined ? [] : [button("Remove", () => edit([["output", output], null]), { className: "small" })];
+      const remove = output === undefined ? [] : [removeButton(title, () => edit([["output", output], null]))];
       return make("div", {}, make("h3", {}, title, ...remove), make("p", { className: "quiet" }), make("p", { className: "problem" }));
     }),
   );

@@ -40,14 +40,18 @@ export function showSetup(settings, place) {
   fill(byId("setup"), [place, first, output?.protocol, performer.avatar, ownInputs], () => {
     const app = select([["", "Something else"], ...choices]);
     app.name = "target";
-    app.onchange = () => app.value && edit(...replacing(first < 0 ? outputs.length : first, currentOutput, outputFor(app.value)));
+    app.onchange = () => {
+      if (!app.value) return;
+      const chosen = withOwnChoices(outputFor(app.value), currentOutput, targets.map((target) => target.output));
+      edit(...replacing(first < 0 ? outputs.length : first, currentOutput, chosen));
+    };
     const model = make("input", { type: "file", accept: ".vrm" });
     model.onchange = () => attempt(async () => {
       const file = model.files?.[0];
       if (file) await post(performerPath(name, "avatar"), file, { name: file.name }).then(refreshSettings);
     });
     const mirror = make("input", { type: "checkbox", name: "mirror" });
-    mirror.onchange = () => ownInputs.forEach((index) => edit([["input", index, "mirror"], mirror.checked]));
+    mirror.onchange = () => ownInputs.forEach((index) => edit([["input", index, "mirror"], mirror.checked || null]));
     const faceOnly = make("input", { type: "checkbox", name: "face-only", disabled: output?.protocol !== "vmc" });
     faceOnly.title = "For a VMC app that tracks the body itself";
     faceOnly.onchange = () => edit([["output", first, "bones"], faceOnly.checked ? "head" : null]);
@@ -56,7 +60,8 @@ export function showSetup(settings, place) {
   });
   currentOutput = output;
   const isLike = (/** @type {Table} */ other) => ["protocol", "profile"].every((key) => other[key] === output?.[key]);
-  field("target").value = targets.find((target) => isLike(target.output))?.name ?? "";
+  const alike = targets.filter((target) => isLike(target.output)).map((target) => target.name);
+  if (!alike.includes(field("target").value)) field("target").value = alike[0] ?? "";
   field("mirror").checked = isMirrored;
   field("face-only").checked = ["head", "face", "none"].includes(output?.bones);
 
@@ -69,6 +74,14 @@ let currentOutput;
 /** @param {string} name */
 function field(name) {
   return /** @type {HTMLInputElement} */ (byId("setup").querySelector(`[name="${name}"]`));
+}
+
+/** Another app does not undo an address that the user typed, or "face only". @param {Table} output @param {Table | undefined} old @param {Table[]} presets */
+function withOwnChoices(output, old, presets) {
+  const isSameProtocol = old?.protocol === output.protocol;
+  const kept = isSameProtocol && old?.bones === "head" ? { ...output, bones: old.bones } : output;
+  if (!old?.to || !output.to || presets.some(({ to }) => to === old.to)) return kept;
+  return { ...kept, to: isSameProtocol ? old.to : output.to.replace("127.0.0.1", () => old.to.replace(/^\w+:\/\/|:\d+$/g, "")) };
 }
 
 /** Key by key, so that the section keeps its place and its comments. @param {number} place @param {Table | undefined} old @param {Table} output @returns {[Path, unknown][]} */

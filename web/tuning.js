@@ -1,6 +1,6 @@
 // Sliders for the nodes' settings, which act at once.
 
-import { button, byId, fill, make, select } from "./dom.js";
+import { button, byId, fill, make, removeButton, select } from "./dom.js";
 import { responseEditor } from "./response.js";
 import { edit, sections } from "./settings.js";
 
@@ -59,7 +59,7 @@ function card(node, path, title) {
   });
   const [low, high] = node.mode === "scale" ? [0, 3] : node.mode === "add" ? [-1, 1] : [0, 1];
   const values = Object.entries(node.values ?? {}).map(([name, value]) => slider(name, [...path, "values", name], value, low, high));
-  const remove = button("Remove", () => edit([path, null]), { className: "small", ariaLabel: `Remove ${title}` });
+  const remove = removeButton(title, () => edit([path, null]));
   const scope = [node.mode, node.bone, ...(node.curves ?? node.bones ?? [])].filter(Boolean).join(", ");
   const editor = node.type === "response-curve" ? [responseEditor(node.points, (points) => edit([[...path, "points"], points]))] : [];
   return make("div", { className: "node" }, make("h3", {}, title, remove), make("p", { className: "quiet" }, scope), ...sliders, ...values, ...editor);
@@ -76,7 +76,7 @@ export function showTuning(settings, place) {
   const focused = /** @type {?HTMLElement} */ (list.querySelector("[type=range]:focus, .response button:focus"));
   const isInUse = focused && (settings.is_changed || focused.matches(":active"));
   if (isInUse && list.querySelectorAll(".node").length === nodes.length) return void skippedBuilds++;
-  fill(list, [nodes, settings.is_changed, skippedBuilds], () => {
+  fill(list, [place, nodes, settings.is_changed, skippedBuilds], () => {
     const [kind, curve] = [select(Object.keys(NEW_NODES).map((name) => [name])), make("input", { value: "jawOpen", size: 12 })];
     const path = ["performer", place, "curve_node", sections(performer, "curve_node").length];
     const add = button("Add", () => edit([path, NEW_NODES[kind.value](curve.value.trim())]));

@@ -10,22 +10,32 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-import bpy  # type: ignore[import-not-found]
+import bpy
 
 # At Blender's own rate, every key of the clip falls on a frame.
 RATE = 24
 
 
 def render(arguments: argparse.Namespace, output: Path, *options: str) -> None:
-    command = [arguments.facewire, "render", arguments.take, "--avatar", arguments.avatar, "--rate", str(RATE)]
+    command = [
+        arguments.facewire,
+        "render",
+        arguments.take,
+        "--avatar",
+        arguments.avatar,
+        "--rate",
+        str(RATE),
+    ]
     config = ["-c", arguments.config] if arguments.config else []
-    if subprocess.run([*command, *config, *options, "-o", str(output)], check=False).returncode:
+    if subprocess.run(
+        [*command, *config, *options, "-o", str(output)], check=False
+    ).returncode:
         sys.exit("facewire could not render the take")
 
 
 def load(avatar: Path, clip: Path) -> Any:
     """Returns the avatar's armature, with the clip on it."""
-    import addon_utils  # type: ignore[import-not-found]  # exists only once bpy is imported
+    import addon_utils  # exists only once bpy is imported
 
     bpy.ops.wm.read_factory_settings(use_empty=True)
     addon_utils.enable("io_scene_vrm", default_set=True)
@@ -35,7 +45,9 @@ def load(avatar: Path, clip: Path) -> Any:
     armature = next(item for item in bpy.data.objects if item.type == "ARMATURE")
     # The add-on plays clips only on a VRM 1.0 humanoid, which it also fills in for a 0.x file.
     armature.data.vrm_addon_extension.spec_version = "1.0"
-    if bpy.ops.import_scene.vrma(filepath=str(clip), armature_object_name=armature.name) != {"FINISHED"}:
+    if bpy.ops.import_scene.vrma(
+        filepath=str(clip), armature_object_name=armature.name
+    ) != {"FINISHED"}:
         sys.exit("Blender could not import the rendered clip")
     return armature
 
@@ -47,7 +59,9 @@ def joints(armature: Any, names: list[str]) -> dict[str, tuple[float, float, flo
     for name in names:
         human = getattr(humanoid, re.sub("([A-Z])", r"_\1", name).lower(), None)
         if human and human.node.bone_name:
-            x, y, z = armature.matrix_world @ armature.pose.bones[human.node.bone_name].head
+            x, y, z = (
+                armature.matrix_world @ armature.pose.bones[human.node.bone_name].head
+            )
             found[name] = (x, z, -y)
     return found
 
@@ -58,14 +72,18 @@ def main() -> int:
     parser.add_argument("take", type=Path)
     parser.add_argument("-c", "--config", type=Path)
     parser.add_argument("--facewire", default="facewire", help="the program to run")
-    parser.add_argument("--tolerance", type=float, default=0.1, help="in millimetres (default: 0.1)")
+    parser.add_argument(
+        "--tolerance", type=float, default=0.1, help="in millimetres (default: 0.1)"
+    )
     arguments = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:
         clip, lines = Path(folder, "take.vrma"), Path(folder, "take.jsonl")
         render(arguments, clip)
         render(arguments, lines, "--space", "component")
-        poses = [json.loads(line) for line in lines.read_text(encoding="utf-8").splitlines()]
+        poses = [
+            json.loads(line) for line in lines.read_text(encoding="utf-8").splitlines()
+        ]
         armature = load(arguments.avatar.resolve(), clip)
 
     errors: list[tuple[float, str, float]] = []
@@ -75,11 +93,15 @@ def main() -> int:
         for name, position in joints(armature, list(pose["bones"])).items():
             expected = pose["bones"][name]["position"]
             errors.append((1000 * math.dist(position, expected), name, pose["time"]))
-            travel = max(travel, 1000 * math.dist(poses[0]["bones"][name]["position"], expected))
+            travel = max(
+                travel, 1000 * math.dist(poses[0]["bones"][name]["position"], expected)
+            )
     if not errors:
         sys.exit("there is no joint to compare")
     worst, name, time = max(errors)
-    print(f"{len(errors) // len(poses)} joints in {len(poses)} poses, moving up to {travel:.0f} mm")
+    print(
+        f"{len(errors) // len(poses)} joints in {len(poses)} poses, moving up to {travel:.0f} mm"
+    )
     print(f"at worst {worst:.4f} mm apart: {name} at {time:.2f} s")
     return int(worst > arguments.tolerance)
 

@@ -44,10 +44,13 @@ export class Rig {
   #child;
   #inputPort;
 
-  /** `performer` continues the table of the performer `main`, and `control` that of `[control]`. `first` is a command to run before. */
+  /**
+   * `performer` continues the table of the performer `main`, with `SINK` for an address that takes anything, and
+   * `control` that of `[control]`. `first` is a command to run before.
+   */
   static async start(test, { performer = "", control = "", first } = {}) {
     const rig = new Rig();
-    const [phone, receiver] = [await bound(), await bound()];
+    const [phone, receiver, sink] = [await bound(), await bound(), await bound()];
     receiver.on("message", (datagram) => (rig.output = JSON.parse(datagram)));
     let frame = 0;
     const timer = setInterval(() => {
@@ -57,12 +60,12 @@ export class Rig {
     test.after(async () => {
       clearInterval(timer);
       await rig.stop();
-      [phone, receiver].forEach((socket) => socket.close());
+      [phone, receiver, sink].forEach((socket) => socket.close());
       rmSync(rig.#folder, { recursive: true });
     });
     rig.config = `[[input]]\nname = "phone"\nprotocol = "live-link-face"\nlisten = "${ANY_PORT}"\n
-[[performer]]\nname = "main"\ninputs = ["phone"]\n${performer}\n
-[[output]]\nprotocol = "json"\nto = "127.0.0.1:${receiver.address().port}"\n
+[[performer]]\nname = "main"\ninputs = ["phone"]\n${performer.replaceAll("SINK", `127.0.0.1:${sink.address().port}`)}\n
+[[output]]\nprotocol = "json"\nperformer = "main"\nto = "127.0.0.1:${receiver.address().port}"\n
 [control]\nhttp = "${ANY_PORT}"\n${control}\n`;
     if (first) execFileSync(BINARY, first, { cwd: rig.#folder });
     await rig.#run();
