@@ -18,7 +18,8 @@ pub(super) const WIFI_STALLS: &[&str] = &[
     "If it goes on, connect the phone by USB with Personal Hotspot, or with an Ethernet adapter.",
 ];
 pub(super) const LOCAL_STALLS: &[&str] = &[
-    "The tracker runs on this PC, so the network is not at fault. Close other programs, or cap the game's frame rate.",
+    "The sender is on this PC. Close other programs, or cap the game's frame rate.",
+    "If it passes on a phone's stream, check that phone's Wi-Fi.",
 ];
 pub(super) const LACKING_CURVES: &[&str] = &[
     "That is normal for a model without \"perfect sync\": the rest of the face still works.",

@@ -3,6 +3,7 @@
 use super::{Finding, Input, Level, Observations, Performer, advice};
 use crate::protocol::Problem;
 use crate::runtime::status::InputState;
+use crate::text::Printable;
 
 /// Half a second of a phone's frames.
 const RIGID_FRAMES: u64 = 30;
@@ -86,7 +87,9 @@ fn refusals(input: &Input, blocking: Level) -> impl Iterator<Item = Finding> {
             _ => return None,
         };
         let level = if is_sending(input) { Level::Warning } else { blocking };
-        Some(finding(id, level, &input.name, title, std::iter::once(advice::sentence(words)).chain(step)))
+        // The words can quote what a sender calls itself.
+        let cause = advice::sentence(&Printable(words).to_string());
+        Some(finding(id, level, &input.name, title, std::iter::once(cause).chain(step)))
     })
 }
 

@@ -84,3 +84,10 @@ fn each_cause_has_its_own_finding() {
         assert!(format!("{findings:?}").contains(phrase), "row {row}: {findings:?}");
     }
 }
+
+#[test]
+fn a_senders_name_cannot_add_lines_or_colours_to_a_fix() {
+    let mut seen = healthy();
+    seen.inputs[0].problems = vec![(Problem::OtherSubject, "subject a\n\x1b[31m".into())];
+    assert_eq!(diagnose(&seen)[0].fix[0], "Subject a\\n\\u{1b}[31m.");
+}

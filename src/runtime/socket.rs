@@ -95,12 +95,7 @@ fn process_on(port: u16) -> Option<String> {
     let process =
         processes.filter(|entry| entry.file_name().to_string_lossy().parse::<u32>().is_ok()).find(holds_it)?;
     let name = std::fs::read_to_string(process.path().join("comm")).ok()?;
-    let usual = usual_holder(port);
-    Some(format!(
-        "`{}` (process {}; usually it is {usual})",
-        crate::text::Printable(name.trim()),
-        process.file_name().display()
-    ))
+    Some(format!("`{}` (process {})", crate::text::Printable(name.trim()), process.file_name().display()))
 }
 
 /// This machine's IPv4 addresses, the one that a phone most likely reaches first.
