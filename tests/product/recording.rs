@@ -3,12 +3,13 @@
 use std::net::SocketAddr;
 use std::path::Path;
 use std::process::Command;
-use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use crate::support::http::{Api, controlled};
-use crate::support::live_link::{HEAD_YAW, JAW_OPEN};
+#[cfg(unix)]
+use crate::support::live_link::HEAD_YAW;
+use crate::support::live_link::JAW_OPEN;
 use crate::support::net::eventually;
 use crate::support::osc::{encode, message};
 use crate::support::process::Process;
@@ -40,6 +41,7 @@ fn names_in(folder: &Path) -> Vec<String> {
     names
 }
 
+#[cfg(unix)]
 fn is_same(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Number(a), Value::Number(b)) => (a.as_f64().unwrap() - b.as_f64().unwrap()).abs() <= 1e-6,
@@ -89,7 +91,7 @@ fn a_live_run_equals_the_render_of_its_recording() {
         }
         phone.send(&[(JAW_OPEN, (step % 7) as f32 / 7.0), (HEAD_YAW, step as f32 / 300.0)]);
         wait(&mut live, true);
-        std::thread::sleep(Duration::from_millis(2));
+        std::thread::sleep(std::time::Duration::from_millis(2));
         if step == 72 {
             (0..20).for_each(|_| wait(&mut live, false));
         }

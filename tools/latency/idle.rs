@@ -48,7 +48,9 @@ pub fn report(watch: Duration) -> bool {
 fn built_in_config_on_loopback(folder: &Folder, tap: &Tap) -> String {
     folder.run(&["init"]).exits(0);
     let mut config: toml::Table = folder.read("facewire.toml").parse().unwrap();
-    config.remove("control");
+    for server in ["osc", "http"] {
+        config["control"][server] = "127.0.0.1:0".into();
+    }
     for (section, key, address) in [("input", "listen", "127.0.0.1:0"), ("output", "to", &tap.address().to_string())] {
         for table in config[section].as_array_mut().unwrap() {
             table[key] = address.into();

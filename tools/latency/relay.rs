@@ -43,7 +43,7 @@ impl Relay {
     pub fn facewire(scenario: &Scenario) -> Self {
         let ((receiver, to), folder) = (receiver(), Folder::new());
         let output = format!("[[output]]\nprotocol = '{}'\nto = '{to}'\n", scenario.output);
-        folder.write("bench.toml", one_phone(scenario.performer, &[]) + &output);
+        folder.write("bench.toml", one_phone(scenario.performer, &[]) + &output + scenario.rest);
         let bridge = Running::in_folder(folder, &["run", "-c", "bench.toml"]);
         let listen = bridge.input();
         Self::new(bridge.process, listen, receiver, scenario.is_last)

@@ -5,6 +5,8 @@ pub struct Scenario {
     /// Continues the performer's table.
     pub performer: &'static str,
     pub output: &'static str,
+    /// Further tables.
+    pub rest: &'static str,
     /// Whether a datagram is the last of its pose.
     pub is_last: fn(&[u8]) -> bool,
     /// The target for the median, as a multiple of socat's.
@@ -23,10 +25,26 @@ pub const SCENARIOS: &[Scenario] = &[
         name: "live-link-face, smoothed",
         performer: SMOOTHING,
         output: "live-link-face",
+        rest: "",
         is_last: |_| true,
         max_ratio: 1.3,
     },
-    Scenario { name: "vmc skeleton, smoothed", performer: SMOOTHING, output: "vmc", is_last: ends_vmc, max_ratio: 1.5 },
+    Scenario {
+        name: "live-link-face, dashboard on",
+        performer: SMOOTHING,
+        output: "live-link-face",
+        rest: "[control]\nhttp = '127.0.0.1:0'",
+        is_last: |_| true,
+        max_ratio: 1.3,
+    },
+    Scenario {
+        name: "vmc skeleton, smoothed",
+        performer: SMOOTHING,
+        output: "vmc",
+        rest: "",
+        is_last: ends_vmc,
+        max_ratio: 1.5,
+    },
 ];
 
 /// A pose ends with the clock: this address, its type tag and one float.
