@@ -1,8 +1,8 @@
 // The avatar alone, for an OBS browser source. Nobody is there to reload it, so it retries whatever fails.
 
+import { follow, performerPath, url } from "./api.js";
 import { showAvatar } from "./avatar3d.js";
 
-const RECONNECT_MS = 1000;
 const RETRY_MODEL_MS = 10_000;
 
 const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("#avatar"));
@@ -24,12 +24,6 @@ function say(text) {
   note.hidden = !text;
 }
 
-/** @param {string} path @param {Record<string, string>} query @returns {string} */
-function withToken(path, query = {}) {
-  const token = options.get("token");
-  return `${path}?${new URLSearchParams(token ? { ...query, token } : query)}`;
-}
-
 /** One load at a time, until the newest model shows. @returns {Promise<void>} */
 async function loadWantedModel() {
   if (isLoading) return;
@@ -39,8 +33,8 @@ async function loadWantedModel() {
       const id = model.wanted;
       view?.dispose();
       view = model.shown = undefined;
-      const url = withToken(`/api/performers/${encodeURIComponent(performer)}/avatar`);
-      view = await showAvatar(canvas, { url, framing: options.get("framing") === "body" ? "body" : "bust" });
+      const framing = options.get("framing") === "body" ? "body" : "bust";
+      view = await showAvatar(canvas, { url: url(performerPath(performer, "avatar")), framing });
       view.setPose(pose);
       model.shown = id;
       say("");
@@ -53,12 +47,10 @@ async function loadWantedModel() {
   }
 }
 
-/** @returns {void} */
-function connect() {
-  const origin = location.origin.replace(/^http/, "ws");
-  const socket = new WebSocket(origin + withToken("/api/live", { performer, poses_only: "" }));
-  socket.onmessage = ({ data }) => {
-    const message = JSON.parse(data);
+document.title = `${performer} · facewire`;
+follow(() => ({ performer, poses_only: "" }), {
+  open() {},
+  message(message) {
     if (message.type === "pose") {
       pose = message.pose;
       view?.setPose(pose);
@@ -66,13 +58,9 @@ function connect() {
       model.wanted = message.id;
       loadWantedModel();
     }
-  };
-  socket.onclose = () => {
+  },
+  close() {
     // Once live, the avatar holds its pose rather than put a message on the stream.
     if (model.wanted === undefined) say(`Waiting for facewire's performer "${performer}". Check the name and the token in this address.`);
-    setTimeout(connect, RECONNECT_MS);
-  };
-}
-
-document.title = `${performer} · facewire`;
-connect();
+  },
+});
