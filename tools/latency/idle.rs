@@ -1,11 +1,10 @@
 //! What the built-in pipeline costs while no tracker sends. Reads Linux's /proc.
 
-use std::fs;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::support::{Folder, Running, Tap};
-use crate::verdict;
+use crate::common::support::{Folder, Running, Tap};
+use crate::common::usage::{cpu_time, peak_megabytes};
+use crate::common::verdict;
 
 /// The built-in config takes two seconds to slow to its idle rate.
 const SETTLING: Duration = Duration::from_millis(2500);
@@ -21,21 +20,21 @@ pub fn report(watch: Duration) -> bool {
     let (folder, tap) = (Folder::new(), Tap::new());
     folder.write("idle.toml", built_in_config_on_loopback(&folder, &tap));
     let bridge = Running::in_folder(folder, &["run", "-c", "idle.toml"]);
-    let process = Path::new("/proc").join(bridge.process.id().to_string());
+    let process = bridge.process.id();
     let launched = Instant::now();
     while launched.elapsed() < SETTLING {
         tap.receive();
     }
 
-    let (start, cpu_at_start) = (Instant::now(), cpu_time(&process));
+    let (start, cpu_at_start) = (Instant::now(), cpu_time(process));
     let mut datagrams = 0;
     while start.elapsed() < watch {
         tap.receive();
         datagrams += 1;
     }
     let seconds = start.elapsed().as_secs_f64();
-    let percent = 100.0 * (cpu_time(&process) - cpu_at_start).as_secs_f64() / seconds;
-    let megabytes = peak_resident_bytes(&process) / 1e6;
+    let percent = 100.0 * (cpu_time(process) - cpu_at_start).as_secs_f64() / seconds;
+    let megabytes = peak_megabytes(process);
 
     let (is_light, is_small) = (percent < MAX_CPU_PERCENT, megabytes < MAX_MEGABYTES);
     println!("\nidle for {seconds:.0} s, sending {:.0} datagrams a second", f64::from(datagrams) / seconds);
@@ -57,20 +56,4 @@ fn built_in_config_on_loopback(folder: &Folder, tap: &Tap) -> String {
         }
     }
     config.to_string()
-}
-
-/// The scheduler's own count, in nanoseconds, over all threads. Clock ticks are too coarse for 1 %.
-fn cpu_time(process: &Path) -> Duration {
-    let of_thread = |thread: fs::DirEntry| {
-        let fields =
-            fs::read_to_string(thread.path().join("schedstat")).expect("the kernel keeps scheduler statistics");
-        Duration::from_nanos(fields.split(' ').next().unwrap().parse().unwrap())
-    };
-    process.join("task").read_dir().unwrap().map(Result::unwrap).map(of_thread).sum()
-}
-
-fn peak_resident_bytes(process: &Path) -> f64 {
-    let status = fs::read_to_string(process.join("status")).unwrap();
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    1024.0 * line.trim_end_matches("kB").trim().parse::<f64>().unwrap()
 }

@@ -1,19 +1,21 @@
 //! Latency beside `socat`, and the cost of idling. See docs/performance.md.
 
+#[allow(dead_code, unused_imports, reason = "shared with other benchmarks and the product tests")]
+#[path = "../common/mod.rs"]
+mod common;
 mod idle;
 mod relay;
 mod scenarios;
-#[allow(dead_code, unused_imports, reason = "shared with the product tests")]
-#[path = "../../tests/product/support/mod.rs"]
-mod support;
+mod viewer;
 
 use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Parser;
 
+use common::verdict;
 use relay::Relay;
-use scenarios::SCENARIOS;
+use scenarios::{MAX_P99_RATIO, Program, SCENARIOS};
 
 /// Measures packet-in to last-packet-out latency beside socat. Exits with 1 if a target is missed.
 #[derive(Parser)]
@@ -21,8 +23,11 @@ struct Options {
     /// Run only the scenarios whose name contains this
     #[arg(default_value = "")]
     filter: String,
+    /// Add the Python relays. `python3` must have tests/peers/requirements.txt installed
+    #[arg(long)]
+    python: bool,
     /// Rounds for each relay
-    #[arg(long, default_value_t = 16, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, default_value_t = 40, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
     /// Timed packets in a round
     #[arg(long, default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
@@ -49,9 +54,10 @@ fn main() -> ExitCode {
 }
 
 fn compare_latency(options: &Options) -> bool {
-    let scenarios: Vec<_> = SCENARIOS.iter().filter(|scenario| scenario.name.contains(&options.filter)).collect();
+    let scenarios = SCENARIOS.iter().filter(|scenario| options.python || !matches!(scenario.program, Program::Python));
+    let scenarios: Vec<_> = scenarios.filter(|scenario| scenario.name.contains(&options.filter)).collect();
     let mut relays = vec![Relay::socat()];
-    relays.extend(scenarios.iter().map(|scenario| Relay::facewire(scenario)));
+    relays.extend(scenarios.iter().map(|scenario| Relay::of(scenario)));
     // Each round starts with another relay, so that drift and order favour none.
     for round in 0..options.rounds as usize {
         for turn in 0..relays.len() {
@@ -61,22 +67,23 @@ fn compare_latency(options: &Options) -> bool {
     }
 
     println!("{} rounds of {} packets, one every 16.7 ms\n", options.rounds, options.packets);
-    println!("{:<28}{:>10}{:>10}{:>10}{:>10}  target", "", "datagrams", "median µs", "p99 µs", "× socat");
-    let baseline = relays[0].percentile_micros(50);
+    println!("{:<26}{:>10}{:>10}{:>9}{:>10}{:>9}", "", "datagrams", "median µs", "× socat", "p99 µs", "× socat");
+    let ratios = |relay: &Relay| (relay.median() / relays[0].median(), relay.p99() / relays[0].p99());
     let row = |name: &str, relay: &Relay| {
-        let (median, p99) = (relay.percentile_micros(50), relay.percentile_micros(99));
-        format!("{name:<28}{:>10.1}{median:>10.0}{p99:>10.0}{:>10.2}", relay.mean_datagrams(), median / baseline)
+        let (datagrams, median, p99, (ratio, p99_ratio)) =
+            (relay.mean_datagrams(), relay.median(), relay.p99(), ratios(relay));
+        format!("{name:<26}{datagrams:>10.1}{median:>10.0}{ratio:>9.2}{p99:>10.0}{p99_ratio:>9.2}")
     };
     println!("{}", row("socat", &relays[0]));
     let mut is_met = true;
     for (scenario, relay) in scenarios.iter().zip(&relays[1..]) {
-        let meets = relay.percentile_micros(50) / baseline <= scenario.max_ratio;
-        println!("{}  at most {}: {}", row(scenario.name, relay), scenario.max_ratio, verdict(meets));
-        is_met &= meets;
+        print!("{}", row(scenario.name, relay));
+        if let Program::Facewire { max_ratio, .. } = scenario.program {
+            let meets = ratios(relay).0 <= max_ratio && ratios(relay).1 <= MAX_P99_RATIO;
+            print!("  at most {max_ratio} and {MAX_P99_RATIO}: {}", verdict(meets));
+            is_met &= meets;
+        }
+        println!();
     }
     is_met
-}
-
-fn verdict(is_met: bool) -> &'static str {
-    if is_met { "met" } else { "MISSED" }
 }

@@ -2,52 +2,56 @@
 
 pub struct Scenario {
     pub name: &'static str,
-    /// Continues the performer's table.
-    pub performer: &'static str,
     pub output: &'static str,
-    /// Further tables.
-    pub rest: &'static str,
-    /// Whether a datagram is the last of its pose.
-    pub is_last: fn(&[u8]) -> bool,
-    /// The target for the median, as a multiple of socat's.
-    pub max_ratio: f64,
+    pub program: Program,
 }
 
-const SMOOTHING: &str = "[[performer.curve_node]]
+pub enum Program {
+    Facewire {
+        /// Reactions that play all the time.
+        layers: &'static [&'static str],
+        /// Whether it records, and has a client on the dashboard's WebSocket.
+        is_watched: bool,
+        /// The target for the median, as a multiple of socat's.
+        max_ratio: f64,
+    },
+    /// `relay.py`, which has no target.
+    Python,
+}
+
+pub const MAX_P99_RATIO: f64 = 2.0;
+
+pub const SMOOTHING: &str = "[[performer.curve_node]]
 type = 'modify-curve'
 mode = 'weighted-moving-average'
 alpha = 0.5
 reference_rate = 60
-curves = ['*']";
+curves = ['*']\n";
+
+/// One moves the whole body, and the other overrides an arm with its fingers.
+const TWO_LAYERS: &[&str] = &["stagger", "wave"];
 
 pub const SCENARIOS: &[Scenario] = &[
     Scenario {
-        name: "live-link-face, smoothed",
-        performer: SMOOTHING,
+        name: "live-link-face",
         output: "live-link-face",
-        rest: "",
-        is_last: |_| true,
-        max_ratio: 1.3,
+        program: Program::Facewire { layers: &[], is_watched: false, max_ratio: 1.2 },
     },
     Scenario {
-        name: "live-link-face, dashboard on",
-        performer: SMOOTHING,
+        name: "live-link-face, watched",
         output: "live-link-face",
-        rest: "[control]\nhttp = '127.0.0.1:0'",
-        is_last: |_| true,
-        max_ratio: 1.3,
+        program: Program::Facewire { layers: &[], is_watched: true, max_ratio: 1.2 },
     },
     Scenario {
-        name: "vmc skeleton, smoothed",
-        performer: SMOOTHING,
+        name: "vmc, two layers",
         output: "vmc",
-        rest: "",
-        is_last: ends_vmc,
-        max_ratio: 1.5,
+        program: Program::Facewire { layers: TWO_LAYERS, is_watched: false, max_ratio: 1.3 },
     },
+    Scenario {
+        name: "vmc, two layers, watched",
+        output: "vmc",
+        program: Program::Facewire { layers: TWO_LAYERS, is_watched: true, max_ratio: 1.3 },
+    },
+    Scenario { name: "python, live-link-face", output: "live-link-face", program: Program::Python },
+    Scenario { name: "python, vmc", output: "vmc", program: Program::Python },
 ];
-
-/// A pose ends with the clock: this address, its type tag and one float.
-fn ends_vmc(datagram: &[u8]) -> bool {
-    datagram[..datagram.len().saturating_sub(4)].ends_with(b"/VMC/Ext/T\0\0,f\0\0")
-}

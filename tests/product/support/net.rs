@@ -46,6 +46,12 @@ impl Sender {
 /// Receives what an output sends.
 pub struct Tap(UdpSocket);
 
+impl From<UdpSocket> for Tap {
+    fn from(socket: UdpSocket) -> Self {
+        Self(socket)
+    }
+}
+
 impl Tap {
     pub fn new() -> Self {
         Self::at("127.0.0.1:0").unwrap()
