@@ -1,4 +1,4 @@
-//! Lists the files of `web/` for the dashboard to embed. A debug build reads them from the source tree instead.
+//! Lists the files of `web/` for the dashboard to embed. A debug build also learns where they came from.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -6,30 +6,31 @@ use std::{env, fs, io};
 fn main() -> io::Result<()> {
     let folder = |variable| PathBuf::from(env::var_os(variable).expect("cargo sets it"));
     let web = folder("CARGO_MANIFEST_DIR").join("web");
-    println!("cargo::rerun-if-changed=build.rs");
-    let (source, entries) = if env::var("PROFILE").is_ok_and(|profile| profile == "debug") {
-        (Some(&web), Vec::new())
+    let names = file_names(&web)?;
+    let source = env::var("PROFILE").is_ok_and(|profile| profile == "debug").then_some(&web);
+    if source.is_some() {
+        // It finds a new file in the source tree, so `npm ci` need not cause a rebuild.
+        names.iter().for_each(|name| println!("cargo::rerun-if-changed=web/{name}"));
     } else {
         println!("cargo::rerun-if-changed=web");
-        (None, entries(&web)?)
-    };
-    let code = format!(
-        "const SOURCE_FOLDER: Option<&str> = {source:?};\nstatic EMBEDDED: &[(&str, &[u8])] = &[{}];\n",
-        entries.join(", ")
-    );
+    }
+    let entries: String =
+        names.iter().map(|name| format!("({name:?}, include_bytes!({:?})),", web.join(name))).collect();
+    let code =
+        format!("const SOURCE_FOLDER: Option<&str> = {source:?};\nstatic EMBEDDED: &[(&str, &[u8])] = &[{entries}];\n");
     fs::write(folder("OUT_DIR").join("web.rs"), code)
 }
 
 /// Folders are left out, and with them `node_modules`.
-fn entries(web: &Path) -> io::Result<Vec<String>> {
-    let mut entries = Vec::new();
+fn file_names(web: &Path) -> io::Result<Vec<String>> {
+    let mut names = Vec::new();
     for entry in fs::read_dir(web)? {
         let entry = entry?;
-        let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
-        if path.is_file() && !name.starts_with('.') && !name.ends_with(".json") {
-            entries.push(format!("({name:?}, include_bytes!({path:?}))"));
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if entry.path().is_file() && !name.starts_with('.') && !name.ends_with(".json") {
+            names.push(name);
         }
     }
-    entries.sort();
-    Ok(entries)
+    names.sort();
+    Ok(names)
 }

@@ -11,7 +11,7 @@ use axum::response::IntoResponse;
 use super::Answer;
 use crate::control::http::json;
 
-// `SOURCE_FOLDER` in a debug build, and `EMBEDDED` in any other.
+// `EMBEDDED`, and in a debug build `SOURCE_FOLDER`.
 include!(concat!(env!("OUT_DIR"), "/web.rs"));
 
 /// A file of any other kind is not given out.
@@ -67,11 +67,11 @@ fn send(name: &str, content: Option<Bytes>) -> Answer {
     Ok((headers.map(|(name, value)| (name, HeaderValue::from_static(value))), content).into_response())
 }
 
+/// A debug build shows edits at once, for as long as its source tree exists.
 fn own_file(name: &str) -> Option<Bytes> {
-    match SOURCE_FOLDER {
-        Some(folder) if is_plain(name) => std::fs::read(PathBuf::from(folder).join(name)).ok().map(Bytes::from),
-        _ => EMBEDDED.iter().find(|(own, _)| *own == name).map(|(_, content)| Bytes::from_static(content)),
-    }
+    let source = SOURCE_FOLDER.filter(|_| is_plain(name)).map(|folder| PathBuf::from(folder).join(name));
+    let embedded = || EMBEDDED.iter().find(|(own, _)| *own == name).map(|(_, content)| Bytes::from_static(content));
+    source.and_then(|file| std::fs::read(file).ok()).map(Bytes::from).or_else(embedded)
 }
 
 /// One step down from a folder, on any system.
@@ -91,7 +91,9 @@ fn library_file(path: &str) -> Option<Bytes> {
 
 fn library_folder() -> Option<PathBuf> {
     std::env::var_os("FACEWIRE_WEB_LIBS").map(PathBuf::from).or_else(|| {
-        let beside_program = std::env::current_exe().ok().map(|program| program.with_file_name("web"));
+        // macOS names the link that the program was started through.
+        let program = std::env::current_exe().ok().map(|program| program.canonicalize().unwrap_or(program));
+        let beside_program = program.map(|program| program.with_file_name("web"));
         let places = [beside_program, Some("web".into()), SOURCE_FOLDER.map(PathBuf::from)];
         places.into_iter().flatten().map(|web| web.join("node_modules")).find(|folder| folder.join("three").is_dir())
     })
