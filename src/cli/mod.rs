@@ -5,10 +5,12 @@ mod browser;
 mod calibrate;
 mod check;
 mod compare;
+mod completions;
 mod console;
 mod ctl;
 mod demo;
 mod doctor;
+mod double_click;
 mod init;
 mod inspect;
 mod monitor;
@@ -85,6 +87,8 @@ enum Command {
     Compare(compare::Arguments),
     /// Measure your tracker's noise in a take, and find smoothing for it
     Tune(tune::Arguments),
+    /// Print a script that makes the Tab key complete these commands in your shell
+    Completions(completions::Arguments),
 }
 
 /// Why a command did not succeed.
@@ -122,8 +126,22 @@ impl From<std::io::Error> for Failure {
 
 /// Runs the `facewire` program with the process's arguments and these node types.
 pub fn main(registry: Registry) -> ExitCode {
-    let CommandLine { command, run, json, log_format } =
-        CommandLine::parse_from(with_dropped_config(std::env::args_os().collect()));
+    let status = match CommandLine::try_parse_from(with_dropped_config(std::env::args_os().collect())) {
+        Ok(command_line) => execute(command_line, registry),
+        // `--help` and `--version` come this way too.
+        Err(error) => {
+            let _ = error.print();
+            if error.use_stderr() { 2 } else { 0 }
+        }
+    };
+    if status != 0 {
+        double_click::keep_error_on_screen();
+    }
+    ExitCode::from(status)
+}
+
+/// Returns the exit status.
+fn execute(CommandLine { command, run, json, log_format }: CommandLine, registry: Registry) -> u8 {
     console::install(log_format);
     let outcome = match command {
         Some(_) if run != run::Arguments::default() => {
@@ -147,15 +165,16 @@ pub fn main(registry: Registry) -> ExitCode {
         Some(Command::Render(arguments)) => render::run(&arguments, &registry, json),
         Some(Command::Compare(arguments)) => compare::run(&arguments, json),
         Some(Command::Tune(arguments)) => tune::run(&arguments, &registry, json),
+        Some(Command::Completions(arguments)) => completions::run(&arguments, json),
     };
     let (message, status) = match outcome {
-        Ok(()) => return ExitCode::SUCCESS,
+        Ok(()) => return 0,
         Err(Failure::Config(error)) => (error.to_string(), 2),
         Err(Failure::Usage(reason)) => (format!("error: {}", Printable(&reason)), 2),
         Err(Failure::Run(reason)) => (format!("error: {}", Printable(&reason)), 1),
     };
     console::note(&message);
-    ExitCode::from(status)
+    status
 }
 
 /// A config that is dragged onto the program arrives as its only argument.

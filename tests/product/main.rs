@@ -18,6 +18,7 @@ mod formats;
 mod golden;
 mod http;
 mod inspect;
+mod install;
 mod modify_curve;
 mod outputs;
 mod peers;
