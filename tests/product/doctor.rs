@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::support::http::{Api, start};
 use crate::support::live_link::{HEAD_YAW, JAW_OPEN};
-use crate::support::net::{eventually, free_address};
+use crate::support::net::eventually;
 use crate::support::*;
 
 /// The ids of the errors and warnings.
@@ -54,9 +54,11 @@ fn findings_come_and_go_with_their_causes() {
     until(&api, "tracker-stopped", true, || {});
 }
 
+/// Windows does not tell a sender that nobody listens.
+#[cfg(unix)]
 #[test]
 fn an_output_is_unheard_until_a_program_listens() {
-    let to = free_address();
+    let to = net::free_address();
     let (bridge, api) = start(&format!("[[output]]\nprotocol = 'json'\nto = '{to}'\n"));
     let mut phone = Phone::new("me", bridge.input());
     until(&api, "nobody-listening", true, || drop(phone.send(&[])));
