@@ -1,0 +1,163 @@
+"""Installs facewire into a temporary folder, and runs its demo from an empty one."""
+
+import argparse
+import hashlib
+import os
+import re
+import shutil
+import socket
+import subprocess
+import tarfile
+import tempfile
+import time
+import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import web_libraries
+from project import ROOT, ReleaseError, output_of, run_script, version
+
+PROGRAM = "facewire.exe" if os.name == "nt" else "facewire"
+DEMO_SECONDS = 4
+PATIENCE_SECONDS = 30
+# Apart from the usual one, where cargo would mistake the package's build for the tree's.
+TARGET_FOLDER = ROOT / "target/install-check"
+
+
+def require(condition: object, problem: str) -> None:
+    if not condition:
+        raise ReleaseError(problem)
+
+
+def fetch(url: str) -> bytes:
+    without_proxy = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        with without_proxy.open(url, timeout=PATIENCE_SECONDS) as answer:
+            return bytes(answer.read())
+    except OSError as error:
+        raise ReleaseError(f"{url}: {error}") from error
+
+
+def dashboard_address(demo: subprocess.Popen[bytes], stdout: Path) -> str:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while demo.poll() is None and time.monotonic() < deadline:
+        if ready := re.search(r"control\.http=(\S+)\s", stdout.read_text()):
+            return f"http://{ready[1]}"
+        time.sleep(0.05)
+    raise ReleaseError("the demo did not say `ready`")
+
+
+@contextmanager
+def running_demo(program: Path, scratch: Path) -> Iterator[str]:
+    """Gives the dashboard's address. The demo must send VMC and end well."""
+    empty, stdout = scratch / "empty", scratch / "stdout.txt"
+    empty.mkdir()
+    variables = {k: v for k, v in os.environ.items() if not k.startswith("FACEWIRE_")}
+    variables["FACEWIRE_CONFIG_DIR"] = str(scratch / "saved")
+    with socket.socket(type=socket.SOCK_DGRAM) as app, stdout.open("wb") as printed:
+        app.bind(("127.0.0.1", 0))
+        app.settimeout(PATIENCE_SECONDS)
+        out = f"--out=vmc://127.0.0.1:{app.getsockname()[1]}"
+        demo = subprocess.Popen(
+            [program, "demo", f"--seconds={DEMO_SECONDS}", out],
+            cwd=empty,
+            env=variables,
+            stdin=subprocess.DEVNULL,
+            stdout=printed,
+        )
+        try:
+            address = dashboard_address(demo, stdout)
+            require(b"/VMC/Ext/" in app.recv(65536), "the demo sent no VMC")
+            yield address
+            require(demo.wait(PATIENCE_SECONDS) == 0, "the demo failed")
+        finally:
+            demo.kill()
+            demo.wait()
+
+
+def check_pages(address: str) -> None:
+    kinds = ["html", "css", "js"]
+    files = [file for kind in kinds for file in ROOT.glob(f"web/*.{kind}")]
+    pages = {f"/web/{file.name}": file for file in files}
+    for path, file in {"/": ROOT / "web/index.html", **pages}.items():
+        require(fetch(address + path) == file.read_bytes(), f"{path} is not {file}")
+
+
+def unpack(archive: Path, folder: Path) -> Path:
+    """Returns the top of what it holds."""
+    if archive.suffix == ".zip":
+        shutil.unpack_archive(archive, folder)
+        return folder
+    with tarfile.open(archive) as packed:
+        packed.extractall(folder, filter="data")
+    return next(folder.iterdir())
+
+
+def cargo_install(scratch: Path, is_debug: bool, *source: str) -> Path:
+    options = [f"--root={scratch / 'root'}", f"--target-dir={TARGET_FOLDER}"]
+    options += ["--debug"] if is_debug else []
+    output_of("cargo", "install", "--locked", *options, *source)
+    return scratch / "root/bin" / PROGRAM
+
+
+def check_git(scratch: Path, is_debug: bool) -> None:
+    commit = output_of("git", "rev-parse", "HEAD").strip()
+    source = [f"--git={ROOT.as_uri()}", f"--rev={commit}"]
+    with running_demo(cargo_install(scratch, is_debug, *source), scratch) as address:
+        check_pages(address)
+
+
+def check_package(scratch: Path, is_debug: bool) -> None:
+    options = ["--locked", "--no-verify", "--allow-dirty"]
+    output_of("cargo", "package", *options, f"--target-dir={scratch}")
+    crate = scratch / f"package/facewire-{version()}.crate"
+    source = unpack(crate, scratch / "source")
+    # A package's files all have one old date, so cargo would reuse an earlier build.
+    for file in source.rglob("*"):
+        os.utime(file)
+    program = cargo_install(scratch, is_debug, f"--path={source}")
+    shutil.rmtree(source)
+    with running_demo(program, scratch) as address:
+        check_pages(address)
+
+
+def check_archive(scratch: Path, folder: Path) -> None:
+    checksums = list(folder.glob(f"facewire-{version()}-*.sha256"))
+    require(len(checksums) == 1, f"expected one archive of this version in {folder}")
+    digest, name = checksums[0].read_text().split()
+    actual = hashlib.sha256((folder / name).read_bytes()).hexdigest()
+    require(actual == digest, f"{name} does not match its checksum")
+    top = unpack(folder / name, scratch / "unpacked")
+    for preset in ROOT.glob("config/*.toml"):
+        output_of(top / PROGRAM, "check", "--config", top / "config" / preset.name)
+    with running_demo(top / PROGRAM, scratch) as address:
+        check_pages(address)
+        for path, expected in web_libraries.hashes().items():
+            url = f"{address}/lib/{path}"
+            require(web_libraries.hash_of(fetch(url)) == expected, f"{url} differs")
+            # A debug build could have taken it from the source tree instead.
+            (top / web_libraries.FOLDER / path).write_bytes(b"marked")
+            require(fetch(url) == b"marked", f"{url} is not the archive's copy")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    routes = parser.add_subparsers(dest="route", required=True)
+    for name, source in [("git", "HEAD"), ("package", "the output of cargo package")]:
+        route = routes.add_parser(name, help=f"cargo install from {source}")
+        route.add_argument("--debug", action="store_true", help="build more quickly")
+    route = routes.add_parser("archive", help="unpack what archive.py wrote")
+    route.add_argument("folder", type=Path, nargs="?", default=ROOT / "target/dist")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        if arguments.route == "archive":
+            check_archive(Path(scratch), arguments.folder)
+        else:
+            check = check_git if arguments.route == "git" else check_package
+            check(Path(scratch), arguments.debug)
+    print(f"{arguments.route}: the demo ran and served its dashboard")
+
+
+if __name__ == "__main__":
+    run_script(main)

@@ -1,0 +1,127 @@
+"""Prints the licences of the crates and web libraries in a release for a target."""
+
+import argparse
+import json
+import re
+import sys
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import spdx
+import web_libraries
+from project import ReleaseError, cargo_metadata, output_of, run_script
+
+LICENCE_FILE = re.compile(r"(un)?licen[cs]e|copying|copyright|notice", re.IGNORECASE)
+RULE = "=" * 80
+
+
+@dataclass
+class Package:
+    name: str
+    version: str
+    licence: str
+    folder: Path
+    authors: list[str]
+    source: str
+
+
+def crates(target: str) -> list[Package]:
+    # The metadata's own graph also has what only tests and macros need.
+    options = ["--edges=normal,no-proc-macro", "--prefix=none", "--color=never"]
+    tree = output_of("cargo", "tree", "--locked", f"--target={target}", *options)
+    linked = {tuple(line.split()[:2]) for line in tree.splitlines()[1:]}
+    known = {
+        (crate["name"], f"v{crate['version']}"): Package(
+            crate["name"],
+            crate["version"],
+            crate["license"] or "no stated licence",
+            Path(crate["manifest_path"]).parent,
+            crate["authors"],
+            crate["repository"] or "",
+        )
+        for crate in cargo_metadata(f"--filter-platform={target}")["packages"]
+    }
+    return [known[name, version] for name, version in sorted(linked)]
+
+
+def web_library(folder: Path) -> Package:
+    about = json.loads((folder / "package.json").read_bytes())
+    source = about["repository"]["url"]
+    return Package(
+        about["name"], about["version"], about["license"], folder, [], source
+    )
+
+
+def files_in(folder: Path) -> list[Path]:
+    named = [path for path in folder.iterdir() if LICENCE_FILE.match(path.name)]
+    named += [file for path in named if path.is_dir() for file in path.rglob("*")]
+    return sorted(path for path in named if path.is_file())
+
+
+def rust_documents() -> Path:
+    return Path(output_of("rustc", "--print=sysroot").strip(), "share/doc/rust")
+
+
+def of_standard_library() -> bytes:
+    return (rust_documents() / "COPYRIGHT-library.html").read_bytes()
+
+
+def read(file: Path) -> str:
+    return file.read_text(encoding="utf-8", errors="replace").strip("\n")
+
+
+def texts_of(package: Package, accepted: list[str]) -> list[str]:
+    choices = spdx.permissive_choices(package.licence)
+    if not choices and package.name not in accepted:
+        raise ReleaseError(f"{package.name}: `{package.licence}` is not permissive")
+    if files := files_in(package.folder):
+        return [read(file) for file in files]
+    # Some crates name a licence and leave its file behind. Rust has the usual texts.
+    holders = ", ".join(package.authors) or f"the contributors to {package.source}"
+    for choice in choices if package.authors or package.source else []:
+        files = [rust_documents() / f"licenses/{name}.txt" for name in choice]
+        if all(file.is_file() for file in files):
+            note = (
+                f"{package.name} comes with no licence file, so this is the standard"
+                f" text of the licence that it names.\nIt is by {holders}."
+            )
+            return [f"{note}\n\n{read(file)}" for file in files]
+    raise ReleaseError(f"{package.name}: no licence text in {package.folder}")
+
+
+def report(target: str, accepted: list[str]) -> str:
+    """A list of the packages, then each text once, under the names of its packages."""
+    lines = [f"facewire for {target} includes these packages, unchanged.", ""]
+    users = defaultdict(list)
+    for package in [*map(web_library, web_libraries.packages()), *crates(target)]:
+        title = f"{package.name} {package.version}"
+        source = f", source at {package.source}" if package.source else ""
+        lines.append(f"{title}: {package.licence}{source}")
+        for text in dict.fromkeys(texts_of(package, accepted)):
+            users[text].append(title)
+    for text, titles in users.items():
+        lines += ["", RULE, *titles, RULE, "", text]
+    return "\n".join(lines) + "\n"
+
+
+def add_accept_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--accept",
+        action="append",
+        default=[],
+        metavar="PACKAGE",
+        help="ship this package although its licence is not permissive",
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("target", help="such as x86_64-pc-windows-msvc")
+    add_accept_option(parser)
+    arguments = parser.parse_args()
+    sys.stdout.buffer.write(report(arguments.target, arguments.accept).encode())
+
+
+if __name__ == "__main__":
+    run_script(main)

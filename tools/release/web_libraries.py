@@ -1,0 +1,40 @@
+"""The library files that web/libraries.js lists."""
+
+import base64
+import hashlib
+import re
+from pathlib import Path
+
+from project import ROOT, ReleaseError
+
+# Both in the source tree and beside the program.
+FOLDER = Path("web/node_modules")
+
+
+def hashes() -> dict[str, str]:
+    """Each path under FOLDER, with the hash that the dashboard demands of it."""
+    listing = (ROOT / "web/libraries.js").read_text(encoding="utf-8")
+    found = dict(re.findall(r'path: "([^"]+)",\s*integrity: "([^"]+)"', listing))
+    if not found or len(found) != listing.count('path: "'):
+        raise ReleaseError("web/libraries.js: expected `integrity` after each `path`")
+    return found
+
+
+def hash_of(content: bytes) -> str:
+    return "sha384-" + base64.b64encode(hashlib.sha384(content).digest()).decode()
+
+
+def checked_files() -> list[Path]:
+    """Relative to the source tree."""
+    for path, expected in hashes().items():
+        file = ROOT / FOLDER / path
+        if not file.is_file() or hash_of(file.read_bytes()) != expected:
+            raise ReleaseError(f"{file} is missing or differs; run `npm ci` in web/")
+    return [FOLDER / path for path in hashes()]
+
+
+def packages() -> list[Path]:
+    """The folders of the npm packages that the files come from."""
+    steps = [path.split("/") for path in hashes()]
+    names = {"/".join(path[: 2 if path[0].startswith("@") else 1]) for path in steps}
+    return [ROOT / FOLDER / name for name in sorted(names)]
