@@ -103,7 +103,8 @@ def cargo_install(scratch: Path, is_debug: bool, *source: str) -> Path:
 
 def check_git(scratch: Path, is_debug: bool) -> None:
     commit = output_of("git", "rev-parse", "HEAD").strip()
-    source = [f"--git={ROOT.as_uri()}", f"--rev={commit}"]
+    # The name is needed because fuzz/ has programs too.
+    source = [f"--git={ROOT.as_uri()}", f"--rev={commit}", "facewire"]
     with running_demo(cargo_install(scratch, is_debug, *source), scratch) as address:
         check_pages(address)
 
