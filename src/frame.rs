@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::curve::{CurveId, CurveNames, CurveSet, builtin};
 use crate::protocol::vmc::thru::{FrameThru, PoseThru};
+use crate::settings::fingerprint;
 use crate::skeleton::{HumanPose, SkeletonPose};
 use crate::time::{Timecode, Timestamp};
 
@@ -162,6 +163,14 @@ impl Pose {
         for (ours, theirs) in self.attachments.iter_mut().zip(&other.attachments) {
             ours.bones.locals.copy_from_slice(&theirs.bones.locals);
         }
+    }
+
+    /// A fingerprint of all that an encoder may learn from the pose that it is built for.
+    pub(crate) fn layout(&self) -> u64 {
+        let expressions: Vec<_> = self.expressions.iter().map(|it| (&it.name, it.curve)).collect();
+        let attachments: Vec<_> =
+            self.attachments().map(|(name, bones)| (name, bones.skeleton().fingerprint)).collect();
+        fingerprint((&self.performer, self.bones.skeleton().fingerprint, expressions, attachments))
     }
 
     /// The performer's name.

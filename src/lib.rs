@@ -1,7 +1,15 @@
 //! A real-time facial capture bridge: any face tracker to any engine.
 //!
-//! Load a [`Config`] and run it as a [`Bridge`]. To add a node, implement [`NodeType`], put it in a [`Registry`]
-//! and hand that to [`cli::main`].
+//! | To | Use |
+//! |---|---|
+//! | Run a [`Config`] live, and steer it | [`Bridge`], [`Request`] |
+//! | Run a [`Take`] through it offline, as in a golden-file test | [`Renderer`], [`compare`] |
+//! | Read a tracker's datagrams, or write an engine's | [`FrameDecoder`] gives a [`Frame`]; [`PoseEncoder`] takes a [`Pose`] |
+//! | Add a node | [`NodeType`] with [`CurveNode`] or [`SkeletalControl`], in a [`Registry`] |
+//! | Offer the whole program with those nodes | [`cli::main`] |
+
+// A type is public only if it is listed below.
+#![warn(unnameable_types)]
 
 mod asset;
 mod bridge;
@@ -26,16 +34,15 @@ mod take;
 mod text;
 mod time;
 
-pub use asset::{AssetError, Avatar};
 pub use bridge::Bridge;
 pub use config::{Config, ConfigError};
-pub use curve::{CurveId, CurveNames, CurveSelection, CurveSet};
+pub use curve::{CurveId, CurveSelection, CurveSet};
 pub use engine::{PushOptions, Request, RequestError};
 pub use frame::{Frame, Pose};
 pub use glam;
 pub use node::{Build, ControlPose, CurveNode, InputId, Node, NodeType, Registry, SkeletalControl, Step};
 pub use offline::{CompareError, Comparison, Difference, RenderError, Renderer, compare};
-pub use protocol::{CodecError, FrameDecoder};
+pub use protocol::{CodecError, FrameDecoder, PoseEncoder};
 pub use runtime::BridgeError;
 pub use settings::SettingError;
 pub use skeleton::{BoneEdit, BoneId, EditMode, Rotation, Skeleton, SkeletonPose, Space, Transform};

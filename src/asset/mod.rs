@@ -34,7 +34,7 @@ use crate::text::{self, Printable};
 /// A model or clip that cannot be used, and why.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct AssetError(String);
+pub(crate) struct AssetError(String);
 
 impl AssetError {
     fn about(path: &Path, reason: &str) -> Self {
@@ -44,15 +44,15 @@ impl AssetError {
 
 /// What posing a VRM model needs: its skeleton and its expressions. Meshes and textures are never read.
 #[derive(Debug)]
-pub struct Avatar {
-    pub(crate) skeleton: Arc<Skeleton>,
-    pub(crate) expressions: Vec<Expression>,
-    pub(crate) look_at: LookAt,
-    pub(crate) meta: Meta,
+pub(crate) struct Avatar {
+    pub skeleton: Arc<Skeleton>,
+    pub expressions: Vec<Expression>,
+    pub look_at: LookAt,
+    pub meta: Meta,
     /// Flaws in the file that were worked around.
-    pub(crate) warnings: Vec<String>,
+    pub warnings: Vec<String>,
     /// None for the one that is built in.
-    pub(crate) file: Option<AvatarFile>,
+    pub file: Option<AvatarFile>,
 }
 
 #[derive(Debug)]
@@ -79,18 +79,13 @@ impl Avatar {
     }
 
     /// It changes when the model does, and gives no path away.
-    pub(crate) fn id(&self) -> String {
+    pub fn id(&self) -> String {
         self.file.as_ref().map_or_else(|| "builtin".into(), |file| format!("{:016x}", file.stamp))
     }
 
     /// A humanoid of average build, with all 55 bones and every preset expression.
     pub fn builtin() -> Self {
         humanoid::avatar()
-    }
-
-    /// The model's node tree.
-    pub fn skeleton(&self) -> &Arc<Skeleton> {
-        &self.skeleton
     }
 }
 

@@ -25,7 +25,7 @@ pub struct ConfigError {
 
 impl ConfigError {
     /// The line that is at fault, counted from 1.
-    pub fn line(&self) -> Option<usize> {
+    pub(crate) fn line(&self) -> Option<usize> {
         self.line
     }
 }

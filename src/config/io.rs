@@ -1,6 +1,5 @@
 //! The `[[input]]` and `[[output]]` sections.
 
-use std::hash::Hash;
 use std::net::{IpAddr, Ipv4Addr};
 
 use super::address::Endpoint;
@@ -8,7 +7,6 @@ use super::delivery::{Answering, Timing};
 use super::{Loader, check_name, find};
 use crate::asset::Avatar;
 use crate::engine::{InputPlan, Performer};
-use crate::frame::Pose;
 use crate::protocol::shaping::Shaping;
 use crate::protocol::{self, Decoder, Encoder, InputContext, InputProtocol};
 use crate::replay::{FileInput, frames};
@@ -155,20 +153,17 @@ impl Loader<'_> {
             None => return Err(table.missing("performer", &format!("\"{}\"", performers[0].pose().performer()))),
         };
         let every_frame = table.optional("every_frame")?.unwrap_or(false);
-        let encoder = match Shaping::read(table, performers[performer].pose())? {
-            Some(shaping) => {
-                self.warn_of_slips(table, &shaping);
-                self.warn_of_lost_names(table, protocol.name);
-                let encoder = (protocol.build)(table, shaping.pose())?;
-                shaping.before(encoder)
-            }
-            None => (protocol.build)(table, performers[performer].pose())?,
-        };
-        let fingerprint = fingerprint((table.fingerprint(), shape(performers[performer].pose())));
+        let pose = performers[performer].pose();
+        let shaping = Shaping::read(table, pose)?;
+        if let Some(shaping) = &shaping {
+            self.warn_of_slips(table, shaping);
+            self.warn_of_lost_names(table, protocol.name);
+        }
+        let encoder = protocol.encoder(table, shaping, pose)?;
+        let fingerprint = fingerprint((table.fingerprint(), pose.layout()));
         Ok(Output { protocol: protocol.name, to, answering, ttl, timing, performer, every_frame, encoder, fingerprint })
     }
 
-    /// An unknown name may be a tracker's own, so only one that is close to a known name draws a warning.
     /// A curve under a name that the output has no place for is not sent at all.
     fn warn_of_lost_names(&mut self, table: &Table<'_>, protocol: &str) {
         let written = table.whole();
@@ -193,6 +188,7 @@ impl Loader<'_> {
         }
     }
 
+    /// An unknown name may be a tracker's own, so only one that is close to a known name draws a warning.
     fn warn_of_slips(&mut self, table: &Table<'_>, shaping: &Shaping) {
         for (key, named) in shaping.named() {
             for name in named.iter().filter(|&id| !self.names.is_known(id)).map(|id| self.names.name(id)) {
@@ -203,11 +199,4 @@ impl Loader<'_> {
             }
         }
     }
-}
-
-/// All that an encoder may learn from the pose that it is built for.
-fn shape(pose: &Pose) -> impl Hash {
-    let expressions: Vec<_> = pose.expressions.iter().map(|expression| (&expression.name, expression.curve)).collect();
-    let attachments: Vec<_> = pose.attachments.iter().map(|it| (&it.name, it.bones.skeleton().fingerprint)).collect();
-    (&pose.performer, pose.bones.skeleton().fingerprint, expressions, attachments)
 }

@@ -5,7 +5,7 @@ mod names;
 mod selection;
 mod set;
 
-pub use names::CurveNames;
+pub(crate) use names::CurveNames;
 pub(crate) use names::{NameError, NameQuota};
 pub use selection::CurveSelection;
 pub(crate) use set::CurveMask;
@@ -17,7 +17,7 @@ pub(crate) const MAX_CURVES: usize = 512;
 /// No tracker sends more; a larger value would take a filter seconds to forget.
 pub(crate) const MAX_VALUE: f32 = 1e6;
 
-/// A curve's place in a bridge's [`CurveNames`].
+/// A curve's place in the table of names of one bridge, render or decoder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CurveId(u16);
 
@@ -29,7 +29,7 @@ impl CurveId {
     }
 
     /// Whether this is an angle or a position rather than a weight from 0 to 1.
-    pub fn is_signed(self) -> bool {
+    pub(crate) fn is_signed(self) -> bool {
         builtin::SIGNED.contains(&self.index())
     }
 

@@ -15,7 +15,7 @@ const RESERVED_FOR_CONFIGS: usize = 64;
 
 /// An append-only table of curve names, shared by one bridge's threads. Clones refer to the same table.
 #[derive(Clone)]
-pub struct CurveNames(Arc<Table>, Option<Arc<Spellings>>);
+pub(crate) struct CurveNames(Arc<Table>, Option<Arc<Spellings>>);
 
 /// How one output writes some names, in the order of their ids.
 type Spellings = [(CurveId, Box<str>)];
@@ -79,53 +79,57 @@ impl CurveNames {
         self.spelling(id).unwrap_or_else(|| self.entry(id).name.get().map_or("", |name| name))
     }
 
+    pub fn is_same_table(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     /// The same table, with these names written another way.
-    pub(crate) fn respelled(&self, mut spellings: Vec<(CurveId, Box<str>)>) -> Self {
+    pub fn respelled(&self, mut spellings: Vec<(CurveId, Box<str>)>) -> Self {
         spellings.sort();
         Self(self.0.clone(), Some(spellings.into()))
     }
 
     /// The spelling that an output's `rename` asks for, which goes before a protocol's own.
-    pub(crate) fn spelling(&self, id: CurveId) -> Option<&str> {
+    pub fn spelling(&self, id: CurveId) -> Option<&str> {
         let spellings = self.1.as_ref()?;
         spellings.binary_search_by_key(&id, |&(id, _)| id).ok().map(|place| &*spellings[place].1)
     }
 
     /// Like `mention`, but even a spelling of a built-in curve must be fit to send.
-    pub(crate) fn mention_as_written(&self, name: &str) -> Result<CurveId, NameError> {
+    pub fn mention_as_written(&self, name: &str) -> Result<CurveId, NameError> {
         if is_valid(name) { self.mention(name) } else { Err(NameError::Invalid) }
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (CurveId, &str)> {
+    pub fn iter(&self) -> impl Iterator<Item = (CurveId, &str)> {
         (0..MAX_CURVES).map(CurveId::at).map_while(|id| Some((id, &**self.entry(id).name.get()?)))
     }
 
     /// Gives a name an id without vouching for it.
-    pub(crate) fn mention(&self, name: &str) -> Result<CurveId, NameError> {
+    pub fn mention(&self, name: &str) -> Result<CurveId, NameError> {
         self.intern(name, MAX_CURVES).map(|(id, _)| id)
     }
 
     /// Gives an id to a name that something really has: an avatar, a clip, a node that makes it.
-    pub(crate) fn declare(&self, name: &str) -> Result<CurveId, NameError> {
+    pub fn declare(&self, name: &str) -> Result<CurveId, NameError> {
         self.mention(name).inspect(|&id| self.mark_known(id))
     }
 
-    pub(crate) fn is_known(&self, id: CurveId) -> bool {
+    pub fn is_known(&self, id: CurveId) -> bool {
         self.entry(id).known.load(Relaxed)
     }
 
     /// The known name that `name` most likely misspells.
-    pub(crate) fn nearest(&self, name: &str) -> Option<&str> {
+    pub fn nearest(&self, name: &str) -> Option<&str> {
         text::nearest(name, self.iter().filter(|&(id, _)| self.is_known(id)).map(|(_, name)| name))
     }
 
     /// The same curve for one that has no sides.
-    pub(crate) fn other_side(&self, id: CurveId) -> CurveId {
+    pub fn other_side(&self, id: CurveId) -> CurveId {
         CurveId(self.entry(id).other_side.load(Relaxed))
     }
 
     /// Writes `curves` as a mirror shows them.
-    pub(crate) fn mirror(&self, curves: &CurveSet, mirrored: &mut CurveSet) {
+    pub fn mirror(&self, curves: &CurveSet, mirrored: &mut CurveSet) {
         mirrored.clear();
         for (id, value) in curves.iter() {
             mirrored.set(self.other_side(id), if builtin::changes_sign_in_a_mirror(id) { -value } else { value });

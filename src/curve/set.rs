@@ -107,7 +107,7 @@ impl CurveSet {
     }
 
     /// Makes every curve absent.
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.present = CurveMask::default();
     }
 

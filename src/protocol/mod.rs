@@ -26,8 +26,9 @@ pub(crate) mod vtube_studio;
 use std::fmt;
 use std::sync::Arc;
 
-pub use codec::{CodecError, FrameDecoder};
+pub use codec::{CodecError, FrameDecoder, PoseEncoder};
 pub(crate) use problem::Problem;
+use shaping::Shaping;
 
 use crate::curve::{CurveNames, MAX_VALUE};
 use crate::frame::{Frame, Pose};
@@ -75,6 +76,16 @@ pub(crate) struct OutputProtocol {
     pub name: &'static str,
     /// Reads the protocol's own settings from the rest of the table, for the performer with this rest pose.
     pub build: fn(&Table<'_>, &Pose) -> Built<dyn Encoder>,
+}
+
+impl OutputProtocol {
+    /// Builds the encoder, behind the output's shaping if it has any.
+    pub fn encoder(&self, table: &Table<'_>, shaping: Option<Shaping>, pose: &Pose) -> Built<dyn Encoder> {
+        match shaping {
+            Some(shaping) => (self.build)(table, shaping.pose()).map(|encoder| shaping.before(encoder)),
+            None => (self.build)(table, pose),
+        }
+    }
 }
 
 type Built<T> = Result<Box<T>, SettingError>;

@@ -36,7 +36,7 @@ pub enum Rotation {
 
 impl Rotation {
     /// None for a zero quaternion, or when a number is not finite.
-    pub fn to_quat(self) -> Option<Quat> {
+    pub(crate) fn to_quat(self) -> Option<Quat> {
         let rotation = match self {
             Self::Euler([x, y, z]) => Quat::from_euler(EulerRot::YXZ, y.to_radians(), x.to_radians(), z.to_radians()),
             Self::Quaternion(numbers) => Quat::from_array(numbers),
@@ -45,12 +45,6 @@ impl Rotation {
             }
         };
         Vec4::from(rotation).try_normalize().map(Quat::from_vec4)
-    }
-}
-
-impl From<Quat> for Rotation {
-    fn from(rotation: Quat) -> Self {
-        Self::Quaternion(rotation.to_array())
     }
 }
 
@@ -69,13 +63,13 @@ pub enum EditMode {
 /// A change to one bone. What is `None` stays as it is.
 ///
 /// ```
-/// use facewire::{Avatar, BoneEdit, Rotation, SkeletonPose, Space, glam::Vec3};
+/// use facewire::{BoneEdit, Bridge, Config, Registry, Request, Rotation, Space};
 ///
-/// let mut pose = SkeletonPose::new(Avatar::builtin().skeleton().clone());
-/// let [arm, hand] = ["rightUpperArm", "rightHand"].map(|name| pose.skeleton().bone(name).unwrap());
-/// pose.edit(arm, &BoneEdit::rotation(Space::Local, Rotation::Euler([180.0, 0.0, 0.0])));
-/// let palm = pose.transform(hand, Space::Component).rotation * Vec3::NEG_Y;
-/// assert!(palm.abs_diff_eq(Vec3::Y, 1e-6));
+/// let bridge = Bridge::start(Config::parse("[[performer]]", &Registry::default())?)?;
+/// let mut edit = BoneEdit::rotation(Space::Local, Rotation::Euler([180.0, 0.0, 0.0]));
+/// edit.alpha = 0.5;
+/// bridge.request("main", &Request::SetBone { name: "rightUpperArm".into(), edit })?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -130,7 +124,7 @@ impl BoneEdit {
 
 impl SkeletonPose {
     /// Changes one bone; its children follow. An edit with a number that is not finite changes nothing.
-    pub fn edit(&mut self, bone: BoneId, edit: &BoneEdit) {
+    pub(crate) fn edit(&mut self, bone: BoneId, edit: &BoneEdit) {
         let (old, mut target) = (self.locals[bone.index()], self.transform(bone, edit.space));
         let below = if edit.mode == EditMode::Add { target } else { Transform::IDENTITY };
         if let Some(rotation) = edit.rotation {

@@ -42,7 +42,7 @@ pub struct SkeletonPose {
 
 impl SkeletonPose {
     /// The rest pose, which for a humanoid is the T-pose.
-    pub fn new(skeleton: Arc<Skeleton>) -> Self {
+    pub(crate) fn new(skeleton: Arc<Skeleton>) -> Self {
         Self { locals: skeleton.rest.clone(), skeleton }
     }
 
@@ -52,7 +52,7 @@ impl SkeletonPose {
     }
 
     /// Returns to the rest pose.
-    pub fn reset(&mut self) {
+    pub(crate) fn reset(&mut self) {
         self.locals.copy_from_slice(&self.skeleton.rest);
     }
 

@@ -24,7 +24,7 @@ impl Transform {
     }
 
     /// This transform as `parent` sees it, so that `parent * result` gives it back.
-    pub fn relative_to(self, parent: Self) -> Self {
+    pub(crate) fn relative_to(self, parent: Self) -> Self {
         let undo = parent.rotation.conjugate();
         Self {
             translation: undo * (self.translation - parent.translation) / parent.scale,
@@ -34,7 +34,7 @@ impl Transform {
     }
 
     /// Moves toward `target` by `weight` from 0 to 1. Rotations take the short way, by normalised lerp.
-    pub fn blend(self, target: Self, weight: f32) -> Self {
+    pub(crate) fn blend(self, target: Self, weight: f32) -> Self {
         Self {
             translation: self.translation.lerp(target.translation, weight),
             rotation: self.rotation.lerp(target.rotation, weight),

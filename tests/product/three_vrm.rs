@@ -1,14 +1,15 @@
 //! The avatar that facewire writes, and its bone maths, beside three-vrm and the glTF validator.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use facewire::glam::{DQuat, Quat, Vec3};
-use facewire::{Avatar, BoneId, SkeletonPose, Space, Transform};
+use facewire::{BoneId, SkeletonPose, Space, Transform};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::rendered::first_pose;
 use crate::support::*;
 
 /// The plain model and the Perfect Sync one.
@@ -16,6 +17,13 @@ fn written(folder: &Folder) -> [PathBuf; 2] {
     folder.run(&["avatar", "-o", "plain.vrm"]).exits(0);
     folder.run(&["avatar", "--perfect-sync", "-o", "sync.vrm"]).exits(0);
     ["plain.vrm", "sync.vrm"].map(|name| folder.path(name))
+}
+
+/// A model's bones at rest, or the built-in humanoid's.
+fn t_pose(model: Option<&Path>) -> SkeletonPose {
+    let avatar = model.map(|path| format!("avatar = {}", toml::Value::from(path.to_str().unwrap())));
+    let config = one_phone(&format!("base = 't-pose'\n{}", avatar.unwrap_or_default()), &[]);
+    first_pose(&config, "time,jawOpen\n0,0\n").bones().clone()
 }
 
 /// What a script prints for each model.
@@ -29,11 +37,11 @@ fn node<T: DeserializeOwned>(script: &str, models: &[PathBuf]) -> Vec<T> {
 
 #[test]
 fn the_written_avatar_has_the_built_in_skeleton() {
-    let (folder, builtin) = (Folder::new(), Avatar::builtin());
+    let (folder, builtin) = (Folder::new(), t_pose(None));
     let expected = builtin.skeleton();
     for model in written(&folder) {
-        let avatar = Avatar::load(model).unwrap();
-        let skeleton = avatar.skeleton();
+        let rest = t_pose(Some(&model));
+        let skeleton = rest.skeleton();
         for bone in expected.bones() {
             let name = expected.name(bone);
             let found = skeleton.bone(name).unwrap();
@@ -116,12 +124,12 @@ fn world_position(pose: &SkeletonPose, bone: BoneId) -> Vec3 {
 
 /// Sets the pose in one space and reads it in all. Gives each bone's errors: of rotation, in radians, and of world
 /// and component position, in metres.
-fn errors(avatar: &Avatar, bones: &[Posed], given: Space) -> Vec<[f64; 3]> {
-    let skeleton = avatar.skeleton();
+fn errors(rest: &SkeletonPose, bones: &[Posed], given: Space) -> Vec<[f64; 3]> {
+    let skeleton = rest.skeleton();
     let id = |name: &str| skeleton.bone(name).unwrap_or_else(|| panic!("no bone {name}"));
     let mut bones: Vec<_> = bones.iter().map(|bone| (id(&bone.name), bone)).collect();
     bones.sort_by_key(|(id, _)| *id);
-    let mut pose = SkeletonPose::new(skeleton.clone());
+    let mut pose = rest.clone();
     for &(id, bone) in &bones {
         if bone.name == "hips" {
             let moved = Transform { translation: bone.position.into(), ..Transform::IDENTITY };
@@ -143,9 +151,9 @@ fn random_poses_agree_with_three_vrm_in_every_space() {
     let folder = Folder::new();
     let models = [files_in(&data("avatars"), "vrm"), written(&folder).into()].concat();
     for (model, poses) in models.iter().zip(node::<Vec<Vec<Posed>>>("posed_vrm.mjs", &models)) {
-        let (avatar, name) = (Avatar::load(model).unwrap(), model.file_name().unwrap().display());
+        let (rest, name) = (t_pose(Some(model)), model.file_name().unwrap().display());
         let all: Vec<_> =
-            poses.iter().flat_map(|pose| SPACES.map(|given| errors(&avatar, pose, given))).flatten().collect();
+            poses.iter().flat_map(|pose| SPACES.map(|given| errors(&rest, pose, given))).flatten().collect();
         let [angle, world, component] =
             [0, 1, 2].map(|kind| all.iter().map(|error| error[kind]).max_by(f64::total_cmp).unwrap());
         println!("{name}: at worst {angle:.1e} rad, {world:.1e} m in the world, {component:.1e} m in component space");
@@ -153,7 +161,6 @@ fn random_poses_agree_with_three_vrm_in_every_space() {
 
         // A bone that is scaled unevenly at rest shears what turns below it, which component space cannot express.
         // The limb that it distorts is shorter than a metre.
-        let rest = SkeletonPose::new(avatar.skeleton().clone());
         let scales =
             poses[0].iter().map(|bone| rest.transform(rest.skeleton().bone(&bone.name).unwrap(), Space::Raw).scale);
         let shear = scales.map(|scale| scale.max_element() / scale.min_element() - 1.0).fold(0.0, f32::max);

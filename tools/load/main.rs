@@ -1,4 +1,4 @@
-//! Opening a 200 MB avatar beside the same avatar without the bulk. See docs/performance.md.
+//! Loading a config with a 200 MB avatar, beside the same without the bulk. See docs/performance.md.
 
 use std::error::Error;
 use std::fs::{self, File};
@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::time::{Duration, Instant};
 
-use facewire::Avatar;
+use facewire::{Config, Registry};
 
 const BULK_BYTES: u32 = 200_000_000;
 const ROUNDS: usize = 101;
@@ -27,10 +27,14 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     }
     write_with_bulk(&fs::read(&models[0])?, &models[1])?;
 
+    let configs = models
+        .each_ref()
+        .map(|model| format!("[[performer]]\navatar = {}", toml::Value::from(model.to_string_lossy().as_ref())));
+    let registry = Registry::default();
     let mut times = [Vec::new(), Vec::new()];
     for round in 0..ROUNDS {
         for model in [round % 2, 1 - round % 2] {
-            times[model].push(timed(|| Avatar::load(&models[model]))?);
+            times[model].push(timed(|| Config::parse(&configs[model], &registry))?);
         }
     }
     for (model, times) in models.iter().zip(&mut times) {

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use facewire::glam::{Quat, Vec3};
 use facewire::{
-    Avatar, BoneId, Build, Config, ControlPose, CurveNode, CurveSet, Node, NodeType, Registry, Renderer, SettingError,
+    BoneId, Build, Config, ControlPose, CurveNode, CurveSet, Node, NodeType, Registry, Renderer, SettingError,
     SkeletalControl, Step,
 };
 
@@ -110,9 +110,7 @@ impl NodeType for Dance {
     type Settings = DanceSettings;
 
     fn build(DanceSettings { pace }: DanceSettings, build: &mut Build<'_>) -> Result<Self, SettingError> {
-        let avatar = Avatar::builtin();
-        let bones = avatar.skeleton().bones().map(|bone| build.bone("type", avatar.skeleton().name(bone)));
-        Ok(Self { bones: bones.collect::<Result<_, _>>()?, pace })
+        Ok(Self { bones: build.skeleton().bones().collect(), pace })
     }
 }
 

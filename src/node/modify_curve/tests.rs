@@ -23,7 +23,7 @@ impl Rig {
     fn try_new(settings: &str) -> Result<Self, SettingError> {
         let (names, input_names) = (CurveNames::default(), ["phone", "desk"].map(String::from));
         let own_inputs = &[InputId(0), InputId(1)];
-        let bones = crate::SkeletonPose::new(crate::Avatar::builtin().skeleton);
+        let bones = crate::SkeletonPose::new(crate::asset::Avatar::builtin().skeleton);
         let mut build = Build::new(&names, &input_names, own_inputs, &bones);
         let node = ModifyCurve::build(Table::parse(settings)?.rest()?, &mut build)?;
         Ok(Self { node, warnings: build.warnings, inputs: Default::default(), now: Timestamp(0), delta: 1.0 / 60.0 })

@@ -29,7 +29,7 @@ fn pose() -> Pose {
         tracking: true,
         curves: (0..61).map(|index| (names.find(NAMES[index]).unwrap(), index as f32 / 100.0)).collect(),
         expressions: [("aa", 0.5), ("blinkLeft", 1.0)].map(expression).into(),
-        bones: SkeletonPose::new(Avatar::builtin().skeleton().clone()),
+        bones: SkeletonPose::new(Avatar::builtin().skeleton.clone()),
         attachments: Vec::new(),
         layers: Box::default(),
         notifies: Box::default(),
