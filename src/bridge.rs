@@ -165,12 +165,8 @@ impl Bridge {
         let change = self.runtime.prepare(inputs, engine, outputs, &addresses, origin.busy);
         let change = change.map_err(|error| source.error(error))?;
         // The last step that can be refused.
-        let outcome = self.control().reconfigure(control.clone(), &addresses, origin.busy, &self.runtime.handle);
-        outcome.map_err(|error| {
-            let message = error.to_string();
-            let endpoint = if message.starts_with("HTTP") { &control.http } else { &control.osc };
-            endpoint.as_ref().map_or(error, |endpoint| source.error(endpoint.error(message)).into())
-        })?;
+        let outcome = self.control().reconfigure(control, &addresses, origin.busy, &self.runtime.handle);
+        outcome.map_err(|error| source.error(error))?;
         change.apply()?;
         self.runtime.handle.recorder.configure(record, &source, &calibration);
         lock(&self.players).follow(files, |name| self.runtime.input_address(name));

@@ -9,7 +9,7 @@ use tracing::subscriber::NoSubscriber;
 use super::{Bridge, Origin};
 use crate::config::edit::{self, Edit};
 use crate::config::{Source, presets};
-use crate::curve::builtin;
+use crate::curve::{CurveMask, builtin};
 use crate::engine::Engine;
 use crate::protocol;
 use crate::runtime::{BridgeError, lock, socket};
@@ -40,16 +40,13 @@ pub(super) struct Editing {
     /// The time of the file as Save left it.
     pub saved_at: Option<SystemTime>,
     /// Each performer, with the curves that move something on its avatar.
-    pub effective: Vec<(String, Vec<String>)>,
+    pub effective: Vec<(String, CurveMask)>,
 }
 
-pub(super) fn effective_curves(engine: &Engine) -> Vec<(String, Vec<String>)> {
+pub(super) fn effective_curves(engine: &Engine) -> Vec<(String, CurveMask)> {
     let head = builtin::group("@head").unwrap_or_default();
-    let performers = engine.performers().iter().map(|performer| {
-        let curves = performer.face().effective_curves().iter().chain(head.iter());
-        (performer.pose().performer().into(), curves.map(|id| engine.names().name(id).into()).collect())
-    });
-    performers.collect()
+    let performers = engine.performers().iter();
+    performers.map(|it| (it.pose().performer().into(), it.face().effective_curves() | head)).collect()
 }
 
 impl Origin {
@@ -82,7 +79,8 @@ impl Bridge {
         let target = |(name, text): &(&str, &str)| {
             Some(json!({ "name": name, "output": edit::as_json(text).ok()?.pointer("/output/0")? }))
         };
-        let effective = origin.editing.effective.iter().map(|(name, curves)| (name.clone(), json!(curves)));
+        let named = |curves: CurveMask| curves.iter().map(|id| origin.names.name(id)).collect::<Value>();
+        let effective = origin.editing.effective.iter().map(|(name, curves)| (name.clone(), named(*curves)));
         json!({
             "config": config,
             "file": origin.file().map(|path| path.display().to_string()),

@@ -19,6 +19,7 @@ pub(crate) use fields::Fields;
 use crate::bridge::Errands;
 use crate::config::{Addresses, ControlPlan};
 use crate::runtime::{BridgeError, BusyPort, Handle, Worker};
+use crate::settings::SettingError;
 
 /// The control servers. Each has a thread of its own, so that a burst of commands delays no tracker.
 pub(crate) struct Control {
@@ -65,17 +66,19 @@ impl Control {
         errands: Errands,
     ) -> Result<Self, BridgeError> {
         let mut control = Self { osc: None, http: None, servers: [None, None], errands };
-        control.reconfigure(plan, addresses, busy, handle).map(|()| control)
+        control.reconfigure(plan, addresses, busy, handle).map_err(|error| BridgeError::System(error.message))?;
+        Ok(control)
     }
 
     /// Applies a `[control]` section. An unchanged address keeps its socket, and after an error all is as it was.
+    /// The error points at the address that was refused.
     pub fn reconfigure(
         &mut self,
         plan: ControlPlan,
         addresses: &Addresses,
         busy: BusyPort,
         handle: &Arc<Handle>,
-    ) -> Result<(), BridgeError> {
+    ) -> Result<(), SettingError> {
         let wanted = [addresses.control_osc, addresses.control_http];
         let outcome =
             self.replace_servers(wanted, &Setup { plan, handle: handle.clone(), errands: self.errands.clone() }, busy);
@@ -88,7 +91,7 @@ impl Control {
         wanted: [Option<SocketAddr>; 2],
         setup: &Setup,
         busy: BusyPort,
-    ) -> Result<(), BridgeError> {
+    ) -> Result<(), SettingError> {
         let (mut started, mut closed) = ([None, None], Vec::new());
         let is_kept =
             |server: &Server, place: usize| [Some(server.wanted), Some(server.bound)].contains(&wanted[place]);
@@ -111,7 +114,11 @@ impl Control {
                         let lost = |reason: &_| tracing::warn!("{} control is off: {reason}", PROTOCOLS[place].0);
                         self.servers[place] = reopened.inspect_err(lost).ok().map(|server| Server { wanted, ..server });
                     }
-                    return Err(BridgeError::System(format!("{protocol} control: {reason}")));
+                    let message = format!("{protocol} control: {reason}");
+                    return Err(match [&setup.plan.osc, &setup.plan.http][place] {
+                        Some(endpoint) => endpoint.error(message),
+                        None => SettingError::new("control", message),
+                    });
                 }
             }
         }

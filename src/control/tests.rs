@@ -3,17 +3,18 @@
 use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 
-use crate::runtime::{BridgeError, BusyPort};
-use crate::{Bridge, Config, Registry};
+use crate::runtime::BusyPort;
+use crate::{Bridge, Config, ConfigError, Registry};
 
 fn config(control: &str) -> Config {
     Config::parse(&format!("[[performer]]\nname = 'main'\n[control]\n{control}"), &Registry::default()).unwrap()
 }
 
-fn apply(bridge: &Bridge, control: &str) -> Result<(), BridgeError> {
+fn apply(bridge: &Bridge, control: &str) -> Result<(), ConfigError> {
     let config = config(control);
     let addresses = config.addresses()?;
-    bridge.control().reconfigure(config.control, &addresses, BusyPort::Refuse, &bridge.runtime.handle)
+    let outcome = bridge.control().reconfigure(config.control, &addresses, BusyPort::Refuse, &bridge.runtime.handle);
+    outcome.map_err(|error| config.source.error(error))
 }
 
 fn status_code(mut stream: TcpStream) -> String {
@@ -38,8 +39,9 @@ fn unchanged_sockets_stay_and_a_failed_change_changes_nothing() {
     assert_eq!(status_code(open), "401");
 
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
-    let error = apply(&bridge, &format!("http = '{}'", taken.local_addr().unwrap())).unwrap_err();
+    let error = apply(&bridge, &format!("osc = 0\nhttp = '{}'", taken.local_addr().unwrap())).unwrap_err();
     assert!(error.to_string().contains("in use"), "{error}");
+    assert_eq!(error.line(), Some(5));
     assert_eq!(sockets(&bridge), before);
     assert_eq!(status_code(connect(before.1)), "401");
 
