@@ -2,8 +2,8 @@
 
 import json
 import socket
-import sys
 
+import loopback
 from pylivelinkface import FaceBlendShape, PyLiveLinkFace
 
 
@@ -17,7 +17,6 @@ def send(udp: socket.socket, port: int) -> None:
 
 
 def receive(udp: socket.socket) -> None:
-    print(f"127.0.0.1:{udp.getsockname()[1]}", flush=True)
     _, face = PyLiveLinkFace.decode(udp.recv(65536))
     values = {shape.name: face.get_blendshape(shape) for shape in FaceBlendShape}
     read = {
@@ -30,10 +29,4 @@ def receive(udp: socket.socket) -> None:
 
 
 if __name__ == "__main__":
-    with socket.socket(type=socket.SOCK_DGRAM) as udp:
-        udp.bind(("127.0.0.1", 0))
-        udp.settimeout(20)
-        if sys.argv[1] == "send":
-            send(udp, int(sys.argv[2]))
-        else:
-            receive(udp)
+    loopback.main(send, receive)

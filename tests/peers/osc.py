@@ -2,8 +2,8 @@
 
 import json
 import socket
-import sys
 
+import loopback
 from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from pythonosc.osc_message_builder import OscMessageBuilder
 from pythonosc.osc_packet import OscPacket
@@ -23,7 +23,6 @@ def send(udp: socket.socket, port: int) -> None:
 
 
 def receive(udp: socket.socket) -> None:
-    print(f"127.0.0.1:{udp.getsockname()[1]}", flush=True)
     curves: dict[str, float] = {}
     while len(curves) < 61:
         for timed in OscPacket(udp.recv(65536)).messages:
@@ -32,10 +31,4 @@ def receive(udp: socket.socket) -> None:
 
 
 if __name__ == "__main__":
-    with socket.socket(type=socket.SOCK_DGRAM) as udp:
-        udp.bind(("127.0.0.1", 0))
-        udp.settimeout(20)
-        if sys.argv[1] == "send":
-            send(udp, int(sys.argv[2]))
-        else:
-            receive(udp)
+    loopback.main(send, receive)

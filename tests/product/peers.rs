@@ -10,7 +10,8 @@ use crate::support::process::Process;
 use crate::support::*;
 
 fn python(script: &str, arguments: &[&str]) -> Process {
-    Process::spawn(Command::new("python3").arg(repository("tests/peers").join(script)).args(arguments))
+    // `-B` keeps compiled imports out of the repository.
+    Process::spawn(Command::new("python3").arg("-B").arg(repository("tests/peers").join(script)).args(arguments))
 }
 
 /// Sends one frame through an output to a script, which prints its address and then what it has read.
