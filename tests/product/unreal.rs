@@ -158,7 +158,7 @@ fn the_stage_preset_sends_every_frame_of_three_phones_to_two_machines() {
     let config = config.replace("127.0.0.1:11111", &taps[0].address().to_string());
     let config = config.replace("192.0.2.10:11111", &taps[1].address().to_string());
     assert!(!config.contains(":11111"));
-    let bridge = Running::start(&(config + "\n[control]\nosc = '127.0.0.1:0'\nhttp = '127.0.0.1:0'\n"));
+    let bridge = Running::start(&config.replace("127.0.0.1:9180", "127.0.0.1:0"));
     for letter in ["C", "A", "B"] {
         let mut phone = Phone::new(&format!("Phone{letter}"), bridge.input());
         let burst: Vec<_> = (0..8).map(|_| (format!("Actor{letter}"), phone.send(&[]).frame)).collect();
