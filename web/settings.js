@@ -15,6 +15,8 @@ const EDIT_INTERVAL_MS = 80;
 
 /** @type {((settings: Settings) => void)[]} */
 const listeners = [];
+/** @type {((config: Table) => void)[]} */
+const settledListeners = [];
 /** A slider's edits wait here while an earlier one is on its way; only the newest of each is sent. */
 const waiting = new Map();
 let sending = Promise.resolve();
@@ -27,6 +29,11 @@ export function sections(table, key) {
 /** @param {(settings: Settings) => void} listener */
 export function onSettings(listener) {
   listeners.push(listener);
+}
+
+/** Calls back once every edit has been accepted or refused. @param {(config: Table) => void} listener */
+export function onSettled(listener) {
+  settledListeners.push(listener);
 }
 
 /** @param {Settings} settings */
@@ -50,14 +57,20 @@ export function edit(...changes) {
   return sending;
 }
 
+/** Unlike a refresh, an answer cannot be older than an edit that was sent. @param {Settings} settings */
+function showAnswer(settings) {
+  show(settings);
+  if (waiting.size === 0) settledListeners.forEach((listener) => listener(settings.config));
+}
+
 async function flush() {
   const edits = [...waiting.values()];
   waiting.clear();
   if (edits.length === 0) return;
   try {
-    show(await post("/api/config/edit", { edits }));
+    showAnswer(await post("/api/config/edit", { edits }));
   } catch (error) {
-    await refreshSettings();
+    showAnswer(await get("/api/config"));
     throw error;
   }
   await new Promise((resolve) => setTimeout(resolve, EDIT_INTERVAL_MS));

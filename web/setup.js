@@ -25,12 +25,17 @@ const TARGET_LABELS = {
 /** @param {Settings} settings @param {number} place of the performer in the config */
 export function showSetup(settings, place) {
   const { config } = settings;
+  currentConfig = config;
   const performer = sections(config, "performer")[place] ?? {};
   const name = performer.name ?? "main";
   const [inputs, outputs] = [sections(config, "input"), sections(config, "output")];
   const targets = Object.keys(TARGET_LABELS).flatMap((key) => settings.targets.filter((target) => target.name === key));
   const choices = targets.map((target) => [target.name, TARGET_LABELS[target.name]]);
-  const outputFor = (/** @type {string} */ key) => /** @type {Table} */ ({ ...targets.find((target) => target.name === key)?.output, performer: name });
+  /** @param {string} key @param {number} [replaced] the place of the output that it stands in for */
+  const outputFor = (key, replaced) => {
+    const usual = { ...targets.find((target) => target.name === key)?.output, performer: name };
+    return apart(usual, sections(currentConfig, "output").filter((_, index) => index !== replaced), sections(currentConfig, "input"));
+  };
 
   const first = outputs.findIndex((output) => (output.performer ?? name) === name);
   const output = outputs[first];
@@ -42,7 +47,7 @@ export function showSetup(settings, place) {
     app.name = "target";
     app.onchange = () => {
       if (!app.value) return;
-      const chosen = withOwnChoices(outputFor(app.value), currentOutput, targets.map((target) => target.output));
+      const chosen = withOwnChoices(outputFor(app.value, first), currentOutput, targets.map((target) => target.output));
       edit(...replacing(first < 0 ? outputs.length : first, currentOutput, chosen));
     };
     const model = make("input", { type: "file", accept: ".vrm" });
@@ -65,11 +70,33 @@ export function showSetup(settings, place) {
   field("mirror").checked = isMirrored;
   field("face-only").checked = ["head", "face", "none"].includes(output?.bones);
 
-  fill(byId("add"), [name, inputs.length, outputs.length], () => [phoneForm(config), outputForm(outputs.length, choices, outputFor)]);
+  fill(byId("add"), [name, inputs.length, outputs.map(({ to }) => to)], () => [phoneForm(config), outputForm(outputs.length, choices, outputFor)]);
 }
 
 /** @type {Table | undefined} */
 let currentOutput;
+/** @type {Table | undefined} */
+let currentConfig;
+
+/** The port of an address, which may be written as a port alone. @param {unknown} address */
+function portOf(address) {
+  return Number(String(address).split(":").pop());
+}
+
+/**
+ * Two faces must not meet in one app. Unreal has one port and tells them by subject; another app gets the next free port.
+ * @param {Table} output @param {Table[]} others @param {Table[]} inputs @returns {Table}
+ */
+function apart(output, others, inputs) {
+  const host = output.to?.replace(/:\d+$/, "");
+  const neighbours = others.filter(({ to }) => [`${host}:`, "localhost:", ":", ""].includes(String(to).replace(/\d+$/, "")));
+  let port = portOf(output.to);
+  if (!neighbours.some(({ to }) => portOf(to) === port)) return output;
+  if (output.subject) return { ...output, subject: output.performer };
+  const taken = [...neighbours.map(({ to }) => to), ...inputs.map(({ listen }) => listen)].map(portOf);
+  while (taken.includes(port)) port++;
+  return { ...output, to: `${host}:${port}` };
+}
 
 /** @param {string} name */
 function field(name) {

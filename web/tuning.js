@@ -2,7 +2,7 @@
 
 import { button, byId, fill, make, removeButton, select } from "./dom.js";
 import { responseEditor } from "./response.js";
-import { edit, sections } from "./settings.js";
+import { edit, onSettled, sections } from "./settings.js";
 
 /** @import { Path, Settings, Table } from "./settings.js" */
 
@@ -34,6 +34,10 @@ const NEW_NODES = {
 /** After one, the controls no longer show the settings that they were built from. */
 let skippedBuilds = 0;
 
+/** How each slider goes back to the config's value, after its own was refused. @type {WeakMap<Element, (config: Table) => void>} */
+const restorers = new WeakMap();
+onSettled((config) => byId("nodes").querySelectorAll("[type=range]").forEach((range) => restorers.get(range)?.(config)));
+
 /** @param {string} label @param {Path} path @param {number} value @param {number} low @param {number} high */
 function slider(label, path, value, low, high) {
   const [min, max] = [Math.min(low, value), Math.max(high, value)];
@@ -44,6 +48,11 @@ function slider(label, path, value, low, high) {
     output.value = range.value;
     edit([path, range.valueAsNumber]);
   };
+  restorers.set(range, (config) => {
+    // A section may be one table in place of a list.
+    const set = path.reduce((/** @type {any} */ at, key) => (typeof key === "number" ? [at].flat() : at)?.[key], config);
+    range.value = output.value = String(set ?? value);
+  });
   return make("label", { className: "slider" }, make("span", {}, label), range, output);
 }
 

@@ -37,6 +37,54 @@ test("another target app keeps the user's address and face only", async (t) => {
   assert.deepEqual([after.to, after.bones], [before.to, "head"]);
 });
 
+test("a second performer's output is offered an address or a subject of its own", async (t) => {
+  const rig = await Rig.start(t, { performer: '[[performer]]\nname = "guest"\ninputs = ["phone"]' });
+  const edits = [];
+  // The page is shown a first performer who sends to two apps, and no edit reaches the bridge.
+  const prepare = async (page) => {
+    await withoutLocalLibraries(page);
+    await page.route("**/api/config", async (route) => {
+      const json = await (await route.fetch()).json();
+      json.config.input.push({ name: "suit", protocol: "vmc", listen: "0.0.0.0:39540" });
+      json.config.output = [
+        { performer: "main", protocol: "vmc", to: "127.0.0.1:39539" },
+        { performer: "main", protocol: "live-link-face", to: 11111, subject: "facewire" },
+      ];
+      await route.fulfill({ json });
+    });
+    await page.route("**/api/config/edit", (route) => {
+      edits.push(...route.request().postDataJSON().edits);
+      return route.abort();
+    });
+  };
+  const { page } = await open(t, rig, "/", { prepare });
+  await page.locator("#performer").selectOption("guest");
+  await page.locator("[name=face-only]:disabled").waitFor();
+  assert.equal(await page.locator("#add").getByLabel("Address").inputValue(), "127.0.0.1:39541");
+
+  for (const app of ["warudo", "unreal"]) {
+    const count = edits.length;
+    await page.locator("[name=target]").selectOption(app);
+    await eventually(app, () => edits.length > count);
+  }
+  assert.deepEqual(edits.map(({ value }) => [value.to, value.subject]), [["127.0.0.1:39541", undefined], ["127.0.0.1:11111", "guest"]]);
+});
+
+test("a slider goes back from a value that is refused, and keeps the focus", async (t) => {
+  const { page, config } = await start(t, '[[performer.curve_node]]\ntype = "clamp"\nmin = 0.25\nmax = 0.5');
+  const slider = page.locator(".slider", { hasText: "min" });
+  const shown = async () => [await slider.locator("input").inputValue(), await slider.locator("output").textContent()];
+  // Once with nothing changed, and once after an edit that was accepted.
+  for (const value of ["0.25", "0.26"]) {
+    await eventually(value, config, (now) => now.performer[0].curve_node[0].min === Number(value));
+    const refusal = page.waitForResponse((response) => response.status() === 400);
+    await slider.locator("input").press("End");
+    await refusal;
+    await eventually("the running value", shown, (now) => now.every((text) => text === value));
+    await page.keyboard.press("ArrowRight");
+  }
+});
+
 test("the last minute is kept on request, and saved", async (t) => {
   const { rig, page } = await start(t);
   rig.play(...CAPTURE);
