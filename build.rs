@@ -5,19 +5,20 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     let folder = |variable| PathBuf::from(env::var_os(variable).expect("cargo sets it"));
-    let web = folder("CARGO_MANIFEST_DIR").join("web");
-    let names = file_names(&web)?;
-    let source = env::var("PROFILE").is_ok_and(|profile| profile == "debug").then_some(&web);
-    if source.is_some() {
+    let names = file_names(&folder("CARGO_MANIFEST_DIR").join("web"))?;
+    // No absolute path is written, because cargo reuses this output when the tree moves.
+    let in_web = |name: &str| format!(r#"concat!(env!("CARGO_MANIFEST_DIR"), "/web/", {name:?})"#);
+    let source = if env::var("PROFILE").is_ok_and(|profile| profile == "debug") {
         // It finds a new file in the source tree, so `npm ci` need not cause a rebuild.
         names.iter().for_each(|name| println!("cargo::rerun-if-changed=web/{name}"));
+        format!("Some({})", in_web(""))
     } else {
         println!("cargo::rerun-if-changed=web");
-    }
-    let entries: String =
-        names.iter().map(|name| format!("({name:?}, include_bytes!({:?})),", web.join(name))).collect();
+        "None".into()
+    };
+    let entries: String = names.iter().map(|name| format!("({name:?}, include_bytes!({})),", in_web(name))).collect();
     let code =
-        format!("const SOURCE_FOLDER: Option<&str> = {source:?};\nstatic EMBEDDED: &[(&str, &[u8])] = &[{entries}];\n");
+        format!("const SOURCE_FOLDER: Option<&str> = {source};\nstatic EMBEDDED: &[(&str, &[u8])] = &[{entries}];\n");
     fs::write(folder("OUT_DIR").join("web.rs"), code)
 }
 
