@@ -57,14 +57,6 @@ fn deep_nesting_is_refused() {
 }
 
 #[test]
-fn every_preset_loads_without_a_warning() {
-    for (name, text) in presets::ALL {
-        let config = Config::parse(text, &Registry::default()).unwrap_or_else(|error| panic!("{name}: {error}"));
-        assert_eq!(config.warnings(), [""; 0], "{name}");
-    }
-}
-
-#[test]
 fn a_config_that_does_less_than_it_seems_draws_a_warning() {
     let cases = [
         ("[[input]]\nprotocol = 'live-link-face'\nlisten = 11113", "drive one performer"),

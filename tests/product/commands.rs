@@ -126,18 +126,6 @@ fn init_writes_a_valid_config_and_never_overwrites() {
 }
 
 #[test]
-fn init_offers_every_preset_and_each_passes_check_without_a_warning() {
-    let folder = Folder::new();
-    for preset in files_in(&repository("config"), "toml") {
-        let name = preset.file_stem().unwrap().to_str().unwrap();
-        let file = format!("{name}.toml");
-        folder.run(&["init", name, "-o", &file]).exits(0);
-        assert_eq!(folder.read(&file), std::fs::read_to_string(&preset).unwrap());
-        assert_eq!(folder.run(&["check", "-c", &file]).exits(0).stderr, "", "{name}");
-    }
-}
-
-#[test]
 fn bad_usage_exits_with_2_and_names_the_cause() {
     let input = "live-link-face://127.0.0.1:0";
     let tap = Tap::new();

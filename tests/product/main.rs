@@ -13,6 +13,7 @@ mod config_errors;
 mod control;
 mod ctl;
 mod dashboard;
+mod docs;
 mod doctor;
 mod face;
 mod formats;

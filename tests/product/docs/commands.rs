@@ -1,0 +1,271 @@
+//! Every command in a shell block runs and succeeds, or is known not to be ours to run.
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+use std::process::Command;
+
+use toml::Table;
+
+use super::addresses::{ANY_PORT, Ports, Purpose, is_address, split_url};
+use super::shell::{self, Line};
+use super::{assert_caught, check_each, markdown, stand_ins};
+use crate::support::http::Api;
+use crate::support::net::eventually;
+use crate::support::process::Process;
+use crate::support::*;
+
+pub const SHELLS: [&str; 4] = ["sh", "bash", "shell", "console"];
+/// They build, install or change the machine. Only the targets and scripts that they name are checked.
+const NOT_RUN: [&str; 10] = [
+    "cargo bench",
+    "cargo build",
+    "cargo install",
+    "cargo run --example",
+    "cargo test",
+    "node tools/",
+    "npm ",
+    "sudo ",
+    "systemctl ",
+    "tools/",
+];
+const OTHER_PROGRAMS: [&str; 2] = ["curl", "oscsend"];
+/// The commands that would go on until they are stopped.
+const ENDLESS: [&str; 5] = ["run", "demo", "record", "monitor", "replay"];
+const SAVED_CONFIG: &str = "saved/config.toml";
+
+/// Where the commands of one block run, one after another.
+struct Stage {
+    folder: Folder,
+    ports: Ports,
+    /// By the name of its only performer.
+    bridges: BTreeMap<String, Running>,
+}
+
+fn run_block(block: &str, has_other_programs: bool) {
+    let mut stage = Stage { folder: Folder::new(), ports: Ports::default(), bridges: BTreeMap::new() };
+    for Line { words, redirect } in shell::parse(block) {
+        let (text, words) = (words.join(" "), words.iter().map(String::as_str).collect::<Vec<_>>());
+        println!("$ {text}");
+        match &words[..] {
+            _ if NOT_RUN.iter().any(|prefix| text.starts_with(prefix)) => assert_its_parts_exist(&words),
+            ["facewire", arguments @ ..]
+            | ["cargo", "run", "--", arguments @ ..]
+            | ["cargo", "run", "--release", "--", arguments @ ..] => {
+                let stdout = stage.facewire(arguments);
+                redirect.into_iter().for_each(|file| stage.folder.write(inside(&file), &stdout));
+            }
+            [program, ..] if OTHER_PROGRAMS.contains(program) && !has_other_programs => {}
+            ["curl", arguments @ ..] => stage.curl(arguments),
+            ["oscsend", _host, _port, message @ ..] => stage.oscsend(message),
+            _ => panic!("`{text}` is unknown: teach this test to run it, or list it in NOT_RUN"),
+        }
+    }
+}
+
+fn assert_its_parts_exist(words: &[&str]) {
+    let read = |file| std::fs::read_to_string(repository(file)).unwrap();
+    let (cargo, npm): (Table, serde_json::Value) =
+        (read("Cargo.toml").parse().unwrap(), serde_json::from_str(&read("package.json")).unwrap());
+    for (before, word) in [""].iter().chain(words).zip(words) {
+        let exists = match (words[0], *before) {
+            ("cargo", "--bench") => {
+                stand_ins::items(&cargo["bench"]).iter().any(|it| it["name"].as_str() == Some(word))
+            }
+            ("cargo", "--example") => repository(&format!("examples/{word}.rs")).exists(),
+            ("cargo", "--test") => {
+                [".rs", "/main.rs"].iter().any(|end| repository(&format!("tests/{word}{end}")).exists())
+            }
+            ("npm", "run") => npm["scripts"][word].is_string(),
+            _ => !word.starts_with("tools/") || repository(word).exists(),
+        };
+        assert!(exists, "there is no `{word}`");
+    }
+}
+
+/// Only the name of a path that would lead out of the folder.
+fn inside(path: &str) -> &str {
+    let leaves = path.starts_with(['/', '~', '\\']) || path.contains("..") || path.contains(":\\");
+    if leaves { path.rsplit(['/', '\\']).next().unwrap() } else { path }
+}
+
+fn value_of<'a>(arguments: &[&'a str], flags: &[&str]) -> Option<&'a str> {
+    arguments.windows(2).find(|pair| flags.contains(&pair[0])).map(|pair| pair[1])
+}
+
+impl Stage {
+    /// Returns its stdout.
+    fn facewire(&mut self, written: &[&str]) -> String {
+        let has = |flag: &str| written.contains(&flag);
+        let (command, options) = match written {
+            ["--version" | "-V" | "--help" | "-h"] => return self.folder.run(written).exits(0).stdout,
+            [first, rest @ ..] if !first.starts_with('-') && !first.ends_with(".toml") => (*first, rest),
+            _ => ("run", written),
+        };
+        assert!(!has("--defaults"), "the built-in config's ports cannot be moved; show `--defaults` in the text");
+        let take = options.first().filter(|word| !word.starts_with('-'));
+        let asks_bridge = matches!((command, take), ("ctl" | "doctor", _) | ("calibrate", None));
+        let performer = value_of(options, &["--performer", "-p"]).unwrap_or("main");
+        let bridge = asks_bridge.then(|| self.bridge(performer).address("control.http"));
+
+        let (mut arguments, mut flag) = (vec![command.to_owned()], "");
+        for &word in options {
+            if word.starts_with('-') {
+                let is_alone = word.len() == 2 || (word.starts_with("--") && !word.contains('='));
+                assert!(is_alone, "write a space between the option and its value in `{word}`");
+                flag = word;
+                arguments.push(word.into());
+            } else if command == "run" && flag.is_empty() {
+                arguments.extend(["-c".into(), self.argument(command, "-c", word, bridge)]);
+            } else {
+                arguments.push(self.argument(command, flag, word, bridge));
+            }
+        }
+        if matches!(command, "run" | "doctor") {
+            self.prepare_config(SAVED_CONFIG, bridge);
+        }
+
+        // What keeps a command from the ports that it would use by default, and makes it end.
+        let mut add = |flag: &str, value: String| {
+            if !has(flag) {
+                arguments.extend([flag.into(), value]);
+            }
+        };
+        if matches!(command, "ctl" | "calibrate") {
+            bridge.into_iter().for_each(|bridge| add("--to", bridge.to_string()));
+        }
+        let changes_built_in = command == "run" && ["--out", "--avatar", "--on-loss"].into_iter().any(has);
+        if changes_built_in {
+            add("--in", format!("auto://{ANY_PORT}"));
+        }
+        if command == "demo" {
+            add("--out", format!("vmc://{}", self.ports.instead_of("39539")));
+        }
+        if ENDLESS.contains(&command) {
+            add("--seconds", "0.1".into());
+        }
+
+        let stdout = self.folder.run(&arguments.iter().map(String::as_str).collect::<Vec<_>>()).exits(0).stdout;
+        // Later lines expect a performance in it.
+        if let Some(take) = value_of(options, if command == "record" { &["-o", "--output"] } else { &["--record"] }) {
+            assert!(self.folder.path(inside(take)).exists(), "{take} was not written");
+            stand_ins::write_recording(&self.folder, inside(take));
+        }
+        stdout
+    }
+
+    /// What to pass in place of a word that follows `flag`. A file that it reads is made.
+    fn argument(&mut self, command: &str, flag: &str, word: &str, bridge: Option<SocketAddr>) -> String {
+        let (scheme, address, rest) = split_url(word);
+        match (flag, bridge) {
+            ("--to", Some(bridge)) => return format!("{scheme}{bridge}{rest}"),
+            ("--seconds" | "--step", _) => return "0.1".into(),
+            _ if !scheme.is_empty() => {
+                let names_a_host =
+                    is_address(rest) || ["phone=", "listen=", "to="].iter().any(|key| rest.contains(key));
+                assert!(!names_a_host, "the address in `{rest}` cannot be moved; show it in a config");
+                let listens = flag == "--in" || command == "monitor";
+                let address = if listens { ANY_PORT.into() } else { self.ports.instead_of(address).to_string() };
+                return format!("{scheme}{address}{rest}");
+            }
+            _ => assert!(!is_address(word), "it is not known how to move the address `{word}`"),
+        }
+        let file = inside(word);
+        match flag {
+            "-o" | "--output" | "--record" => {}
+            "--cues" => self.folder.write(file, "[[cue]]\nat = 1\ncurve = 'happy'\nvalue = 1\n"),
+            "-c" | "--config" => self.prepare_config(file, bridge),
+            _ if file.ends_with(".toml") => self.prepare_config(file, bridge),
+            "" if ["render", "replay", "inspect", "tune"].contains(&command) && !file.contains('.') => {
+                stand_ins::provide(&self.folder, &format!("{file}/{file}.csv"))
+            }
+            _ => stand_ins::provide(&self.folder, file),
+        }
+        file.into()
+    }
+
+    /// Moves the addresses of a config, which an earlier line may have written. With `bridge`, it is that bridge's.
+    fn prepare_config(&mut self, file: &str, bridge: Option<SocketAddr>) {
+        stand_ins::provide(&self.folder, file);
+        let mut config: Table = self.folder.read(file).parse().unwrap();
+        self.ports.rewrite(&mut config, Purpose::Running);
+        if let Some(http) = bridge.map(|bridge| bridge.to_string()) {
+            config.extend(toml::toml! { [control] http = http });
+        }
+        self.folder.write(file, config.to_string());
+    }
+
+    /// The default preset, tracking a take. Its reactions loop, so that one is still there to pop.
+    fn bridge(&mut self, performer: &str) -> &Running {
+        self.bridges.entry(performer.into()).or_insert_with(|| {
+            let (folder, mut config) = (Folder::new(), stand_ins::preset("default.toml").unwrap());
+            config["input"][0] = toml::toml! { name = "phone" file = "take.csv" loop = true }.into();
+            config["performer"][0]["name"] = performer.into();
+            for reaction in config["performer"][0]["reaction"].as_array_mut().unwrap() {
+                if reaction.get("then").is_none() {
+                    reaction.as_table_mut().unwrap().insert("loop".into(), true.into());
+                }
+            }
+            self.ports.rewrite(&mut config, Purpose::Running);
+            stand_ins::provide_for(&folder, &config);
+            folder.write("bridge.toml", config.to_string());
+            let bridge = Running::in_folder(folder, &["run", "-c", "bridge.toml"]);
+            bridge.wait_for_log("receiving from");
+            bridge
+        })
+    }
+
+    fn curl(&mut self, written: &[&str]) {
+        let bridge = self.bridge("main").address("control.http");
+        let moved = |word: &&str| match split_url(word) {
+            ("", ..) => {
+                assert!(!is_address(word), "write `{word}` with http://");
+                word.to_string()
+            }
+            (scheme, _, rest) => format!("{scheme}{bridge}{rest}"),
+        };
+        let mut curl = Command::new("curl");
+        curl.args(["--disable", "--noproxy", "*", "--fail-with-body"]).args(written.iter().map(moved));
+        Process::spawn(curl.current_dir(self.folder.path(""))).finish().exits(0);
+    }
+
+    /// OSC has no answer, so the bridge's log must show the command.
+    fn oscsend(&mut self, message: &[&str]) {
+        let bridge = self.bridge("main");
+        let (api, port) = (Api(bridge.address("control.http")), bridge.address("control.osc").port());
+        let accepted =
+            || api.log().iter().filter(|line| line.ends_with(" osc") && !line.starts_with("refusal")).count();
+        let before = accepted();
+        Process::spawn(Command::new("oscsend").args(["127.0.0.1", &port.to_string()]).args(message)).finish().exits(0);
+        if ["/push", "/pop", "/toggle"].iter().any(|command| message[0].contains(command)) {
+            eventually("the command in the log", || (accepted() > before).then_some(()));
+        }
+    }
+}
+
+#[test]
+fn every_command_in_a_shell_block_succeeds() {
+    check_each(&markdown::blocks(&SHELLS), |block| run_block(block, false));
+}
+
+#[test]
+#[ignore = "needs curl and oscsend"]
+fn other_programs_commands_succeed_too() {
+    let mut blocks = markdown::blocks(&SHELLS);
+    blocks.retain(|(_, block)| OTHER_PROGRAMS.iter().any(|program| block.contains(program)));
+    check_each(&blocks, |block| run_block(block, true));
+}
+
+#[test]
+fn a_broken_command_is_caught() {
+    for (block, phrase) in [
+        ("facewire render take.mcap --config-file rig.toml", "--config-file"),
+        ("facewire render take.csv -o a.csv\nfacewire compare a.csv b.jsonl", "b.jsonl"),
+        ("facewire run --in vmc://0.0.0.0:39540 --out vmx://127.0.0.1:39539", "vmx"),
+        ("facewire ctl push hti", "hti"),
+        ("facewire run --in 'ifacialmocap://0.0.0.0:49983?phone=192.0.2.1'", "cannot be moved"),
+        ("cargo bench --bench lateness", "there is no `lateness`"),
+        ("make install", "is unknown"),
+    ] {
+        assert_caught(phrase, || run_block(block, false));
+    }
+}
