@@ -5,6 +5,7 @@ mod builder;
 mod tests;
 
 use std::io::Read;
+use std::ops::Index;
 use std::path::Path;
 
 pub(crate) use builder::ClipBuilder;
@@ -40,7 +41,25 @@ struct Timeline {
     /// Never empty, never decreasing.
     times: Vec<f32>,
     interpolation: Interpolation,
-    tracks: Vec<(Target, Vec<Vec4>)>,
+    targets: Vec<Target>,
+    /// A row for each value of a track, with a column for each target. A sample then reads one stretch of memory.
+    rows: Vec<Vec4>,
+}
+
+/// One target's values.
+#[derive(Clone, Copy)]
+struct Track<'a> {
+    /// From its column of the first row on.
+    rows: &'a [Vec4],
+    width: usize,
+}
+
+impl Index<usize> for Track<'_> {
+    type Output = Vec4;
+
+    fn index(&self, row: usize) -> &Vec4 {
+        &self.rows[row * self.width]
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -119,7 +138,8 @@ impl Clip {
     pub fn sample(&self, seconds: f32, body: &mut HumanPose, curves: &mut CurveSet) {
         for timeline in &self.timelines {
             let place = timeline.place(seconds);
-            for (target, keys) in &timeline.tracks {
+            for (column, target) in timeline.targets.iter().enumerate() {
+                let keys = Track { rows: &timeline.rows[column..], width: timeline.targets.len() };
                 match *target {
                     Target::Bone(bone) => body.set(bone, place.rotation(keys)),
                     Target::HipsPosition => {
@@ -181,16 +201,16 @@ impl Timeline {
 
 impl Place {
     #[inline]
-    fn vector(self, keys: &[Vec4]) -> Vec4 {
+    fn vector(self, keys: Track<'_>) -> Vec4 {
         match self {
             Self::At(index) => keys[index],
             Self::Between(index, t) => keys[index] + (keys[index + 1] - keys[index]) * t,
-            Self::Spline(index, weights) => keys[index..].iter().zip(weights).map(|(&key, weight)| key * weight).sum(),
+            Self::Spline(index, weights) => (index..).zip(weights).map(|(row, weight)| keys[row] * weight).sum(),
         }
     }
 
     #[inline]
-    fn rotation(self, keys: &[Vec4]) -> Quat {
+    fn rotation(self, keys: Track<'_>) -> Quat {
         match self {
             Self::At(index) => Quat::from_vec4(keys[index]),
             Self::Between(index, t) => slerp(keys[index], keys[index + 1], t),

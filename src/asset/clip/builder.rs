@@ -12,6 +12,8 @@ const MAX_SECONDS: f32 = 86_400.0;
 #[derive(Default)]
 pub(crate) struct ClipBuilder {
     clip: Clip,
+    /// For each timeline, the values of each target.
+    tracks: Vec<Vec<Vec<Vec4>>>,
     key_count: usize,
     error: Option<String>,
 }
@@ -33,7 +35,11 @@ impl ClipBuilder {
 
     /// The clip, or the first fault in its keys.
     pub fn build(&mut self) -> Result<Clip, String> {
-        let Self { clip, error, .. } = std::mem::take(self);
+        let Self { mut clip, tracks, error, .. } = std::mem::take(self);
+        for (timeline, tracks) in clip.timelines.iter_mut().zip(tracks) {
+            timeline.rows.reserve_exact(tracks.len() * tracks[0].len());
+            (0..tracks[0].len()).for_each(|row| timeline.rows.extend(tracks.iter().map(|track| track[row])));
+        }
         error.map_or(Ok(clip), Err)
     }
 
@@ -56,7 +62,7 @@ impl ClipBuilder {
     }
 
     pub(in crate::asset) fn has(&self, target: Target) -> bool {
-        self.clip.timelines.iter().flat_map(|timeline| &timeline.tracks).any(|(other, _)| *other == target)
+        self.clip.timelines.iter().any(|timeline| timeline.targets.contains(&target))
     }
 
     pub(in crate::asset) fn track(
@@ -85,10 +91,15 @@ impl ClipBuilder {
             }
             Target::HipsPosition => {}
         }
-        match clip.timelines.iter_mut().find(|other| other.interpolation == interpolation && other.times == times) {
-            Some(timeline) => timeline.tracks.push((target, values)),
-            None => clip.timelines.push(Timeline { times, interpolation, tracks: vec![(target, values)] }),
-        }
+        let shared =
+            clip.timelines.iter().position(|other| other.interpolation == interpolation && other.times == times);
+        let place = shared.unwrap_or_else(|| {
+            clip.timelines.push(Timeline { times, interpolation, targets: Vec::new(), rows: Vec::new() });
+            self.tracks.push(Vec::new());
+            self.tracks.len() - 1
+        });
+        clip.timelines[place].targets.push(target);
+        self.tracks[place].push(values);
         Ok(())
     }
 }

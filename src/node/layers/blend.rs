@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use arrayvec::ArrayVec;
 use glam::{Quat, Vec3};
 use serde::Deserialize;
 
@@ -9,6 +10,9 @@ use crate::asset::Clip;
 use crate::curve::builtin::{self, curve};
 use crate::curve::{CurveId, CurveMask, CurveSet};
 use crate::skeleton::{BoneId, HumanBone, HumanPose, Skeleton, SkeletonPose};
+
+/// From the hips to a fingertip.
+const LONGEST_CHAIN: usize = 11;
 
 pub(super) enum Blend {
     Override,
@@ -39,7 +43,7 @@ struct Joint {
     /// The nearest humanoid ancestor that the model has.
     parent: Option<HumanBone>,
     /// The clip's bones whose rotations make this one's, parents first: its own, and those that the model lacks.
-    sources: Vec<HumanBone>,
+    sources: ArrayVec<HumanBone, LONGEST_CHAIN>,
     /// The inverse of the reference rotation, in the blend's space.
     undo_reference: Quat,
 }
@@ -88,11 +92,12 @@ impl Motion {
         let mut joints: Vec<Joint> = Vec::new();
         for (human, bone) in HumanBone::ALL.into_iter().filter_map(|human| Some((human, skeleton.human(human)?))) {
             let mut ancestors = std::iter::successors(human.parent(), |bone| bone.parent());
-            let mut sources: Vec<_> = ancestors.clone().take_while(|&bone| skeleton.human(bone).is_none()).collect();
+            let mut sources: ArrayVec<_, _> =
+                ancestors.clone().take_while(|&bone| skeleton.human(bone).is_none()).collect();
             sources.reverse();
             sources.push(human);
             // An override would straighten a bone that the clip says nothing of.
-            sources.retain(|&source| first.body.has(source) && (is_additive || first.body.has(human)));
+            sources.retain(|&mut source| first.body.has(source) && (is_additive || first.body.has(human)));
             let parent = ancestors.find(|&bone| skeleton.human(bone).is_some());
             let mut joint = Joint { human, bone, parent, sources, undo_reference: Quat::IDENTITY };
             let above = joints.iter().find(|other| Some(other.human) == parent && space == BlendSpace::Mesh);
