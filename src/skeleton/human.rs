@@ -172,7 +172,8 @@ impl HumanPose {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (HumanBone, Quat)> + '_ {
-        HumanBone::ALL.into_iter().filter(|&bone| self.has(bone)).map(|bone| (bone, self.rotation(bone)))
+        let up_to_the_last = &HumanBone::ALL[..(u64::BITS - self.present.leading_zeros()) as usize];
+        up_to_the_last.iter().filter(|&&bone| self.has(bone)).map(|&bone| (bone, self.rotation(bone)))
     }
 
     /// Like `clone`, but free when neither has a bone, as with every face tracker.

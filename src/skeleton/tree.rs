@@ -141,6 +141,11 @@ impl Skeleton {
         self.nodes[bone.index()].rest_position
     }
 
+    /// Whether no other node lies between the bone and the origin of its local space.
+    pub(crate) fn is_anchored_to_parent(&self, bone: BoneId) -> bool {
+        self.nodes[bone.index()].anchor == self.parent(bone)
+    }
+
     pub(crate) fn human(&self, human: HumanBone) -> Option<BoneId> {
         self.humans[human as usize]
     }

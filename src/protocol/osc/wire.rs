@@ -97,6 +97,33 @@ pub enum Argument<'a> {
     Bool(bool),
 }
 
+/// Messages that are encoded once, side by side, up to the floats that end them.
+#[derive(Default)]
+pub struct Stencils(Vec<u8>);
+
+/// A place in [`Stencils`].
+#[derive(Clone, Copy)]
+pub struct Stencil {
+    start: u32,
+    end: u32,
+}
+
+impl Stencils {
+    /// Adds a message of one name and this many floats.
+    pub fn add(&mut self, address: &str, name: &str, floats: usize) -> Stencil {
+        let arguments: Vec<_> = [Argument::Text(name)].into_iter().chain(vec![Argument::Float(0.0); floats]).collect();
+        let (start, mut writer) =
+            (self.0.len() as u32, Writer { datagram: Vec::new(), bundled: false, bundle_bytes: 0 });
+        writer.message(address, &arguments, &mut |_| {});
+        self.0.extend(&writer.datagram[..writer.datagram.len() - 4 * floats]);
+        Stencil { start, end: self.0.len() as u32 }
+    }
+
+    pub fn head(&self, Stencil { start, end }: Stencil) -> &[u8] {
+        &self.0[start as usize..end as usize]
+    }
+}
+
 /// Packs messages into flat bundles. Unlike `rosc`'s messages, it needs no allocation for a new name.
 pub struct Writer {
     datagram: Vec<u8>,
@@ -117,6 +144,13 @@ impl Writer {
     pub fn encoded(&mut self, message: &[u8], send: &mut dyn FnMut(&[u8])) {
         self.make_room(message.len(), send);
         self.datagram.extend_from_slice(message);
+    }
+
+    /// Adds a message that is encoded up to its last floats.
+    pub fn completed<const N: usize>(&mut self, head: &[u8], floats: [f32; N], send: &mut dyn FnMut(&[u8])) {
+        self.make_room(head.len() + 4 * N, send);
+        self.datagram.extend_from_slice(head);
+        self.datagram.extend_from_slice(floats.map(f32::to_be_bytes).as_flattened());
     }
 
     /// Adds a message, first sending the bundle so far if it would not fit.
@@ -156,6 +190,7 @@ impl Writer {
         }
     }
 
+    #[inline]
     fn make_room(&mut self, length: usize, send: &mut dyn FnMut(&[u8])) {
         if !self.bundled || self.datagram.len() + 4 + length > self.bundle_bytes {
             self.finish(send);

@@ -5,11 +5,11 @@ use serde::Deserialize;
 use super::profile::{BlendNames, Blends, Dialect, Profile, Thumbs};
 use super::{APPLY, BLEND, BONE, BoneSpace, CLOCK, MODEL, ROOT, STATUS};
 use crate::asset::LEGACY_PRESETS;
-use crate::curve::CurveMask;
 use crate::curve::builtin::{NAMES, PRESETS};
+use crate::curve::{CurveId, CurveMask};
 use crate::frame::{ExpressionWeight, Pose};
 use crate::protocol::osc::wire::Argument::{Float, Int, Text};
-use crate::protocol::osc::wire::Writer;
+use crate::protocol::osc::wire::{Stencil, Stencils, Writer};
 use crate::protocol::{Encoder, MAX_DATAGRAM};
 use crate::settings::{SettingError, within};
 use crate::skeleton::{BoneId, HumanBone, Skeleton, Space, Transform};
@@ -74,16 +74,26 @@ pub(super) struct VmcEncoder {
     overrides: Overrides,
     /// The attachment that is sent in place of the avatar.
     attachment: Option<usize>,
-    has_root: bool,
+    /// Every message whose name is known from the start.
+    stencils: Stencils,
+    root: Option<Stencil>,
     passes_thru: bool,
     passes_vrm_path: bool,
-    bones: Vec<(BoneId, String)>,
-    /// In the order of the pose's expressions; empty when none are sent.
-    expression_names: Vec<Vec<String>>,
-    builtin_curve_names: Vec<Vec<String>>,
+    bones: Vec<SentBone>,
+    /// Each with its place among the pose's expressions. One with two names stands twice.
+    expressions: Vec<(usize, Stencil)>,
+    /// By id, under one name or two.
+    builtin_curves: Vec<[Option<Stencil>; 2]>,
     sendable_curves: CurveMask,
     /// Receivers keep a value until it is replaced, so a curve that vanishes goes on as 0.
     seen_curves: CurveMask,
+}
+
+struct SentBone {
+    id: BoneId,
+    /// Whether it is sent relative to its parent node, as a pose holds it.
+    is_as_posed: bool,
+    stencil: Stencil,
 }
 
 impl VmcEncoder {
@@ -103,28 +113,49 @@ impl VmcEncoder {
             if matches!(blends, Blends::Both | Blends::Expressions) { &pose.expressions[..] } else { &[] };
         let blend_names = settings.blend_names.unwrap_or(dialect.blend_names);
         let preset = |name: &str| preset_names(name, blend_names);
-        let wire_name = |expression: &ExpressionWeight| match expression.is_preset() {
-            true => preset(&expression.name),
-            false => vec![expression.name.to_string()],
+        let space = settings.space.unwrap_or(dialect.space);
+        let mut stencils = Stencils::default();
+        let root = (settings.bones == Bones::All).then(|| stencils.add(ROOT, "root", 7));
+        let sent_bone = |(id, name): (BoneId, String)| {
+            // An attachment's nodes between humanoid bones are sent too, so each counts from its parent node.
+            let is_as_posed = attachment.is_some() || pose.bones.skeleton().is_anchored_to_parent(id);
+            SentBone { id, is_as_posed, stencil: stencils.add(BONE, &name, 7) }
         };
-        let curve_name = |(index, name): (usize, &&str)| {
-            if PRESETS.contains(&index) { preset(name) } else { vec![capitalised(name)] }
+        let bones = bones.into_iter().map(sent_bone).collect();
+        let mut blend = |curve: Option<CurveId>, usual: Vec<String>| {
+            let renamed = curve.and_then(|id| pose.names.spelling(id));
+            let names = renamed.map_or(usual, |name| vec![name.into()]);
+            [0, 1].map(|place| Some(stencils.add(BLEND, names.get(place)?, 1)))
         };
+        let sent_expression = |(place, expression): (usize, &ExpressionWeight)| {
+            let names =
+                if expression.is_preset() { preset(&expression.name) } else { vec![expression.name.to_string()] };
+            blend(expression.curve, names).into_iter().flatten().map(move |stencil| (place, stencil))
+        };
+        let sent_expressions = expressions.iter().enumerate().flat_map(sent_expression).collect();
+        let sent_curve = |(index, name): (usize, &&str)| {
+            blend(
+                Some(CurveId::at(index)),
+                if PRESETS.contains(&index) { preset(name) } else { vec![capitalised(name)] },
+            )
+        };
+        let builtin_curves = NAMES.iter().enumerate().map(sent_curve).collect();
         let bundle_bytes =
             within("bundle_bytes", settings.bundle_bytes.unwrap_or(dialect.bundle_bytes), 256..=MAX_DATAGRAM)?;
-        let not_blends = crate::curve::builtin::SIGNED.map(crate::curve::CurveId::at);
+        let not_blends = crate::curve::builtin::SIGNED.map(CurveId::at);
         let sent_otherwise: CurveMask = not_blends.chain(expressions.iter().filter_map(|e| e.curve)).collect();
         Ok(Self {
             writer: Writer::new(settings.bundle.unwrap_or(dialect.bundle)).with_bundle_bytes(bundle_bytes),
-            space: settings.space.unwrap_or(dialect.space),
-            has_root: settings.bones == Bones::All,
+            space,
+            stencils,
+            root,
             passes_thru: settings.thru.unwrap_or(true),
             passes_vrm_path: settings.pass_vrm_path,
             overrides: settings.overrides,
             attachment,
             bones,
-            expression_names: expressions.iter().map(wire_name).collect(),
-            builtin_curve_names: NAMES.iter().enumerate().map(curve_name).collect(),
+            expressions: sent_expressions,
+            builtin_curves,
             sendable_curves: if matches!(blends, Blends::Both | Blends::Curves) {
                 !sent_otherwise
             } else {
@@ -137,34 +168,35 @@ impl VmcEncoder {
 
 impl Encoder for VmcEncoder {
     fn encode(&mut self, pose: &Pose, send: &mut dyn FnMut(&[u8])) {
-        let writer = &mut self.writer;
-        if self.has_root {
-            place(writer, ROOT, "root", Transform::IDENTITY, send);
+        let Self { writer, stencils, .. } = self;
+        if let Some(root) = self.root {
+            writer.completed(stencils.head(root), place(Transform::IDENTITY), send);
         }
         let posed = self.attachment.map_or(&pose.bones, |index| &pose.attachments[index].bones);
-        for &(bone, ref name) in &self.bones {
+        for bone in &self.bones {
             let transform = match self.space {
-                BoneSpace::Raw => posed.skeleton().file_axes(posed.transform(bone, Space::Raw)),
-                // The nodes between humanoid bones are sent too, so each counts from its parent node.
-                BoneSpace::Normalized if self.attachment.is_some() => posed.locals[bone.index()],
-                BoneSpace::Normalized => posed.transform(bone, Space::Local),
+                BoneSpace::Raw => posed.skeleton().file_axes(posed.transform(bone.id, Space::Raw)),
+                BoneSpace::Normalized if bone.is_as_posed => posed.locals[bone.id.index()],
+                BoneSpace::Normalized => posed.transform(bone.id, Space::Local),
             };
-            place(writer, BONE, name, transform, send);
+            writer.completed(stencils.head(bone.stencil), place(transform), send);
         }
-        for (names, expression) in self.expression_names.iter().zip(&pose.expressions) {
-            let weight = if self.overrides == Overrides::Bridge { expression.weight } else { expression.input };
-            let mut blend = |name: &str| writer.message(BLEND, &[Text(name), Float(weight)], send);
-            match expression.curve.and_then(|id| pose.names.spelling(id)) {
-                Some(renamed) => blend(renamed),
-                None => names.iter().for_each(|name| blend(name)),
-            }
+        for &(place, stencil) in &self.expressions {
+            let ExpressionWeight { weight, input, .. } = pose.expressions[place];
+            writer.completed(
+                stencils.head(stencil),
+                [if self.overrides == Overrides::Bridge { weight } else { input }],
+                send,
+            );
         }
         self.seen_curves = self.seen_curves | (pose.curves.present() & self.sendable_curves);
         for id in self.seen_curves.iter() {
-            let mut blend = |name: &str| writer.message(BLEND, &[Text(name), Float(pose.curves.value(id))], send);
-            match (pose.names.spelling(id), self.builtin_curve_names.get(id.index())) {
-                (None, Some(names)) => names.iter().for_each(|name| blend(name)),
-                (renamed, _) => blend(renamed.unwrap_or_else(|| pose.names.name(id))),
+            let value = pose.curves.value(id);
+            match self.builtin_curves.get(id.index()) {
+                Some(names) => {
+                    names.iter().flatten().for_each(|&name| writer.completed(stencils.head(name), [value], send))
+                }
+                None => writer.message(BLEND, &[Text(pose.names.name(id)), Float(value)], send),
             }
         }
         for notify in pose.notifies.iter() {
@@ -207,11 +239,10 @@ fn all_nodes(skeleton: &Skeleton, thumbs: Thumbs) -> Result<Vec<(BoneId, String)
     skeleton.bones().map(named).collect()
 }
 
-fn place(writer: &mut Writer, address: &str, name: &str, transform: Transform, send: &mut dyn FnMut(&[u8])) {
+fn place(transform: Transform) -> [f32; 7] {
     let Transform { translation: p, rotation: q, .. } = transform.mirrored();
     // Adding 0 turns −0 into 0.
-    let [px, py, pz, x, y, z, w] = [p.x, p.y, p.z, q.x, q.y, q.z, q.w].map(|number| Float(number + 0.0));
-    writer.message(address, &[Text(name), px, py, pz, x, y, z, w], send);
+    [p.x, p.y, p.z, q.x, q.y, q.z, q.w].map(|number| number + 0.0)
 }
 
 fn preset_names(preset: &str, names: BlendNames) -> Vec<String> {
