@@ -1,18 +1,17 @@
 //! Shares one socket's datagrams out among its inputs, so that no input ever mixes two senders.
 
 mod order;
+mod port;
 
 use std::fmt;
-use std::net::{IpAddr, SocketAddr};
-use std::time::Duration;
+use std::net::SocketAddr;
+use std::ops::Range;
 
-use super::{Decoder, Handshake, Identity, InputProtocol, Problem, Refusal, Sink};
+use super::{Problem, Refusal};
 use crate::frame::Frame;
 use crate::time::Timestamp;
-use order::{Order, Verdict};
-
-/// How long a sender keeps its input without sending. It outlasts a Wi-Fi stall.
-const CLAIM: Duration = Duration::from_millis(500);
+pub(crate) use port::Port;
+use port::Sender;
 
 /// Hears what happens on each port, by its place in the list given to [`Intake::new`].
 pub(crate) trait Listener {
@@ -24,177 +23,16 @@ pub(crate) trait Listener {
     fn new_sender(&mut self, _port: usize, _address: SocketAddr, _subject: &str) {}
 }
 
-/// One input's end of a socket.
-pub(crate) struct Port {
-    protocol: &'static InputProtocol,
-    subject: Option<String>,
-    decoder: Box<dyn Decoder>,
-    /// The decoder's, kept here so that finding the earliest of many is cheap.
-    deadline: Timestamp,
-    stream: Stream,
-    claim: Option<Claim>,
-    /// Empty allows every host.
-    allowed: Vec<IpAddr>,
-    /// Each with where it goes.
-    handshakes: Vec<(SocketAddr, Handshake)>,
-}
-
-#[derive(Default)]
-struct Stream {
-    order: Order,
-    has_started: bool,
-}
-
-struct Claim {
-    address: SocketAddr,
-    device: Vec<u8>,
-    subject: Vec<u8>,
-    heard_at: Timestamp,
-    /// Until a source port sends twice, its host may go on from another, as `oscsend` does for every message.
-    is_one_shot: bool,
-    /// The source ports that the claim has lately passed from, newest first.
-    earlier_ports: [Option<u16>; 3],
-}
-
-#[derive(Clone, Copy)]
-struct Sender<'a> {
-    address: SocketAddr,
-    identity: Identity<'a>,
-}
-
-impl Claim {
-    fn is_held_by(&self, Sender { address, identity }: Sender<'_>) -> bool {
-        // A device that names itself stays the same when its app reopens the socket.
-        self.subject == identity.subject
-            && self.device == identity.device
-            && self.address.ip() == address.ip()
-            && (identity.is_named() || self.address == address)
-    }
-
-    fn has_heard(&self, address: SocketAddr) -> bool {
-        self.address == address || self.earlier_ports.contains(&Some(address.port()))
-    }
-
-    fn renew(&mut self, address: SocketAddr, now: Timestamp) {
-        self.is_one_shot = !self.has_heard(address);
-        let [newest, next, _] = self.earlier_ports;
-        self.earlier_ports = if self.is_one_shot { [Some(self.address.port()), newest, next] } else { [None; _] };
-        (self.address, self.heard_at) = (address, now);
-    }
-
-    fn passes_to(&self, sender: Sender<'_>) -> bool {
-        self.is_one_shot
-            && self.is_held_by(Sender { address: SocketAddr::new(sender.address.ip(), self.address.port()), ..sender })
-    }
-}
-
-impl Port {
-    pub fn new(protocol: &'static InputProtocol, subject: Option<String>, decoder: Box<dyn Decoder>) -> Self {
-        Self {
-            protocol,
-            subject,
-            decoder,
-            deadline: Timestamp::NEVER,
-            stream: Stream::default(),
-            claim: None,
-            allowed: Vec::new(),
-            handshakes: Vec::new(),
-        }
-    }
-
-    pub fn only_from(self, allowed: Vec<IpAddr>) -> Self {
-        Self { allowed, ..self }
-    }
-
-    /// Will ask the phone to send to `own_port`. A phone's port of 0 stands for the protocol's usual one.
-    pub fn calling(self, phone: Option<SocketAddr>, own_port: u16) -> Self {
-        let Some(phone) = phone else { return self };
-        let addressed = |handshake: Handshake| {
-            (SocketAddr::new(phone.ip(), if phone.port() == 0 { handshake.port } else { phone.port() }), handshake)
-        };
-        Self { handshakes: self.decoder.handshakes(own_port).into_iter().map(addressed).collect(), ..self }
-    }
-
-    fn allows(&self, address: SocketAddr) -> bool {
-        self.allowed.is_empty() || self.allowed.contains(&address.ip())
-    }
-
-    fn is_held_by(&self, sender: Sender<'_>) -> bool {
-        self.claim.as_ref().is_some_and(|claim| claim.is_held_by(sender))
-    }
-
-    fn is_free(&self, now: Timestamp) -> bool {
-        self.claim.as_ref().is_none_or(|claim| now.since(claim.heard_at) > CLAIM)
-    }
-
-    fn receive(&mut self, index: usize, datagram: &[u8], sender: Sender<'_>, now: Timestamp, out: &mut dyn Listener) {
-        let Sender { address, identity } = sender;
-        let goes_on = self.claim.as_ref().is_some_and(|claim| claim.is_held_by(sender) || claim.passes_to(sender));
-        if !goes_on {
-            self.decoder.reset();
-            (self.stream, self.claim) = (Stream::default(), None);
-        }
-        // A port that sends twice is a steady sender, so what came from the other ports was somebody else's.
-        let was_shared = |claim: &Claim| claim.earlier_ports[0].is_some() && claim.has_heard(address);
-        if !identity.is_named() && self.claim.as_ref().is_some_and(was_shared) {
-            self.decoder.reset();
-            self.stream = Stream::default();
-        }
-        let useful = self.decoder.receive(datagram, now, &mut Gate { index, stream: &mut self.stream, out });
-        self.deadline = self.decoder.deadline();
-        match &mut self.claim {
-            // Junk claims nothing, so the next good frame goes through whoever sends it.
-            _ if !useful => {}
-            Some(claim) => claim.renew(address, now),
-            None => {
-                let (device, subject) = (identity.device.into(), identity.subject.into());
-                self.claim = Some(Claim {
-                    address,
-                    device,
-                    subject,
-                    heard_at: now,
-                    is_one_shot: true,
-                    earlier_ports: [None; _],
-                });
-                out.new_sender(index, address, &String::from_utf8_lossy(identity.subject));
-            }
-        }
-    }
-}
-
-/// Passes on a decoder's fresh frames.
-struct Gate<'a> {
-    index: usize,
-    stream: &'a mut Stream,
-    out: &'a mut dyn Listener,
-}
-
-impl Sink for Gate<'_> {
-    fn frame(&mut self, frame: &mut Frame) {
-        let verdict = self.stream.order.judge(frame);
-        let detail = format_args!("at {:.3} s on its clock", frame.source_time.unwrap_or_default());
-        match verdict {
-            Verdict::Duplicate => return self.problem(Problem::Duplicate, detail),
-            Verdict::Late => return self.problem(Problem::Reordered, detail),
-            Verdict::Restart => self.problem(Problem::Restart, detail),
-            Verdict::Fresh { lost: 0 } => {}
-            Verdict::Fresh { lost } => self.out.lost(self.index, lost),
-        }
-        frame.reconnected = verdict == Verdict::Restart || !self.stream.has_started;
-        self.stream.has_started = true;
-        self.out.frame(self.index, frame);
-    }
-
-    fn problem(&mut self, problem: Problem, detail: fmt::Arguments<'_>) {
-        self.out.problem(self.index, problem, detail);
-    }
-}
-
 #[derive(Default)]
 pub(crate) struct Intake {
     ports: Vec<Port>,
     /// The first port of each protocol.
     firsts: Vec<usize>,
+    /// The ports that name a subject, sorted by it in lower case. No datagram should visit hundreds of ports.
+    named: Vec<(Vec<u8>, usize)>,
+    unnamed: Vec<usize>,
+    /// The ports with a deadline, in order.
+    unfinished: Vec<usize>,
 }
 
 impl Intake {
@@ -204,7 +42,12 @@ impl Intake {
         let mut firsts: Vec<usize> = (0..ports.len()).filter(is_first).collect();
         // An input that names the protocol comes before one that takes any.
         firsts.sort_by_key(|&first| ports[first].protocol.name == super::auto::NAME);
-        Self { firsts, ports }
+        let subject = |index: usize| Some((ports[index].subject.as_ref()?.as_bytes().to_ascii_lowercase(), index));
+        let mut named: Vec<_> = (0..ports.len()).filter_map(subject).collect();
+        named.sort();
+        let unnamed = (0..ports.len()).filter(|&index| ports[index].subject.is_none()).collect();
+        let unfinished = (0..ports.len()).filter(|&index| ports[index].deadline != Timestamp::NEVER).collect();
+        Self { ports, firsts, named, unnamed, unfinished }
     }
 
     /// Hands the ports on, each with its decoder and its sender's claim.
@@ -253,60 +96,68 @@ impl Intake {
 
     /// When `poll` is next due.
     pub fn deadline(&self) -> Timestamp {
-        self.ports.iter().map(|port| port.deadline).min().unwrap_or(Timestamp::NEVER)
+        self.unfinished.iter().map(|&index| self.ports[index].deadline).min().unwrap_or(Timestamp::NEVER)
     }
 
     /// Ends the frames whose pause is over. They are stamped with their deadline, so a replay makes the same ones.
     pub fn poll(&mut self, now: Timestamp, out: &mut dyn Listener) {
-        for (index, port) in self.ports.iter_mut().enumerate() {
+        self.unfinished.retain(|&index| {
+            let port = &mut self.ports[index];
             if port.deadline <= now && port.deadline != Timestamp::NEVER {
-                port.decoder.flush(port.deadline, &mut Gate { index, stream: &mut port.stream, out });
-                port.deadline = port.decoder.deadline();
+                port.flush(index, out);
             }
-        }
+            port.deadline != Timestamp::NEVER
+        });
     }
 
     /// Gives a datagram to every port that names its subject, else to one port that names none.
     fn route(&mut self, first: usize, datagram: &[u8], sender: Sender<'_>, now: Timestamp, out: &mut dyn Listener) {
         let protocol = self.ports[first].protocol.name;
-        let subject = String::from_utf8_lossy(sender.identity.subject);
-        let who = format_args!("{subject}{}{}", if subject.is_empty() { "" } else { " at " }, sender.address);
-        let mut is_named = false;
-        for (index, port) in self.ports.iter_mut().enumerate() {
-            // OpenSeeFace puts all its faces in one datagram, and each input picks its own.
-            let is_meant = port
-                .subject
-                .as_ref()
-                .map_or(protocol == super::openseeface::NAME, |name| name.eq_ignore_ascii_case(&subject));
-            if is_meant && port.protocol.name == protocol && port.allows(sender.address) {
-                is_named = true;
+        let hears = |port: &Port| port.protocol.name == protocol && port.allows(sender.address);
+        let named = self.naming(sender.identity.subject);
+        // OpenSeeFace puts all its faces in one datagram, and each input picks its own.
+        let (is_for_all, mut is_taken) = (protocol == super::openseeface::NAME, false);
+        for place in if is_for_all { 0..self.unnamed.len() } else { named } {
+            let index = if is_for_all { self.unnamed[place] } else { self.named[place].1 };
+            let port = &self.ports[index];
+            if hears(port) {
+                is_taken = true;
                 out.datagram(index, datagram, sender.address, now);
-                match port.is_held_by(sender) || port.is_free(now) {
-                    true => port.receive(index, datagram, sender, now, out),
-                    false if port.subject.is_none() => out.problem(index, Problem::OtherSender, who),
-                    false => out.problem(index, Problem::OtherSender, format_args!("{who} has the same subject name")),
+                if port.is_held_by(sender) || port.is_free(now) {
+                    self.deliver(index, datagram, sender, now, out);
+                } else {
+                    let clash = if is_for_all { "" } else { " has the same subject name" };
+                    out.problem(index, Problem::OtherSender, format_args!("{sender}{clash}"));
                 }
             }
         }
-        if is_named {
+        if is_taken {
             return;
         }
-        let open = self.ports.iter().enumerate().filter(|(_, port)| {
-            port.subject.is_none() && port.protocol.name == protocol && port.allows(sender.address)
-        });
-        let preference = |port: &Port| match &port.claim {
-            Some(claim) if claim.is_held_by(sender) => Some(0),
-            None => Some(1),
-            Some(_) if port.is_free(now) => Some(2),
-            Some(claim) => claim.passes_to(sender).then_some(3),
-        };
-        let best = open.clone().filter_map(|(index, port)| Some((preference(port)?, index))).min();
-        let first_open = open.map(|(index, _)| index).next();
-        out.datagram(best.map(|(_, index)| index).or(first_open).unwrap_or(first), datagram, sender.address, now);
+        let mut open = self.unnamed.iter().copied().filter(|&index| hears(&self.ports[index]));
+        let best = open.clone().filter_map(|index| Some((self.ports[index].preference(sender, now)?, index))).min();
+        let (best, first_open) = (best.map(|(_, index)| index), open.next());
+        out.datagram(best.or(first_open).unwrap_or(first), datagram, sender.address, now);
         match (best, first_open) {
-            (Some((_, index)), _) => self.ports[index].receive(index, datagram, sender, now, out),
-            (None, Some(index)) => out.problem(index, Problem::OtherSender, who),
-            (None, None) => out.problem(first, Problem::OtherSubject, who),
+            (Some(index), _) => self.deliver(index, datagram, sender, now, out),
+            (None, Some(index)) => out.problem(index, Problem::OtherSender, format_args!("{sender}")),
+            (None, None) => out.problem(first, Problem::OtherSubject, format_args!("{sender}")),
+        }
+    }
+
+    /// The places in `named` of the ports that take this subject.
+    fn naming(&self, subject: &[u8]) -> Range<usize> {
+        let order = |(name, _): &(Vec<u8>, usize)| name.iter().copied().cmp(subject.iter().map(u8::to_ascii_lowercase));
+        let start = self.named.partition_point(|entry| order(entry).is_lt());
+        start..start + self.named[start..].iter().take_while(|entry| order(entry).is_eq()).count()
+    }
+
+    fn deliver(&mut self, index: usize, datagram: &[u8], sender: Sender<'_>, now: Timestamp, out: &mut dyn Listener) {
+        self.ports[index].receive(index, datagram, sender, now, out);
+        if self.ports[index].deadline != Timestamp::NEVER
+            && let Err(place) = self.unfinished.binary_search(&index)
+        {
+            self.unfinished.insert(place, index);
         }
     }
 }

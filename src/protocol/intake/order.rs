@@ -68,6 +68,10 @@ impl Order {
     fn lost_in(&mut self, step: f64) -> u64 {
         self.steps.rotate_right(1);
         self.steps[0] = step;
+        // The usual step is no shorter than the shortest, so a steady stream needs no sorting.
+        if self.steps.iter().all(|&other| step < 1.4 * other) {
+            return 0;
+        }
         let mut sorted = self.steps;
         let known = &mut sorted[..self.steps.iter().take_while(|&&step| step > 0.0).count()];
         known.sort_unstable_by(f64::total_cmp);
@@ -77,7 +81,7 @@ impl Order {
 }
 
 fn fingerprint(frame: &Frame) -> u64 {
-    let rotations = frame.body.iter().flat_map(|(_, rotation)| rotation.to_array());
-    let numbers = frame.curves.iter().map(|(_, value)| value).chain(rotations);
-    numbers.fold(1, |hash: u64, number| (hash ^ u64::from(number.to_bits())).wrapping_mul(0x100_0000_01b3))
+    let mix = |hash: u64, number: f32| (hash ^ u64::from(number.to_bits())).wrapping_mul(0x100_0000_01b3);
+    let of_curves = frame.curves.iter().map(|(_, value)| value).fold(1, mix);
+    frame.body.iter().flat_map(|(_, rotation)| rotation.to_array()).fold(of_curves, mix)
 }
