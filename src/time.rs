@@ -123,6 +123,30 @@ impl fmt::Display for Timecode {
     }
 }
 
+/// Makes one unbroken clock of timecodes that wrap at midnight.
+#[derive(Default)]
+pub(crate) struct Calendar {
+    last: Option<f64>,
+    past_days: f64,
+}
+
+impl Calendar {
+    /// A gap of more seconds than this around midnight counts as a restart.
+    const MAX_GAP: f64 = 30.0;
+
+    pub fn seconds(&mut self, timecode: Timecode) -> f64 {
+        let (seconds, hertz) = (timecode.seconds(), timecode.rate.hertz());
+        let back = self.last.replace(seconds).map_or(0.0, |last| last - seconds);
+        if back.abs() > 86_000.0 {
+            // A day of non-drop timecode is longer at a fractional rate. A straggler goes back over midnight.
+            let days = [86_400.0, 86_400.0 * hertz.round() / hertz];
+            let day = days.into_iter().find(|day| (back.abs() - day).abs() < Self::MAX_GAP);
+            self.past_days += day.unwrap_or(0.0).copysign(back);
+        }
+        self.past_days + seconds
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

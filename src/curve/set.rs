@@ -28,6 +28,10 @@ impl CurveMask {
         self.0 == [0; WORDS]
     }
 
+    pub fn len(&self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
     pub fn iter(mut self) -> impl Iterator<Item = CurveId> {
         let mut word = 0;
         std::iter::from_fn(move || {
@@ -131,6 +135,22 @@ impl CurveSet {
             let block = word * 64..(word + 1) * 64;
             self.values[block.clone()].copy_from_slice(&other.values[block]);
         }
+    }
+
+    /// Like `set` for each of the first ids, but with vector instructions.
+    pub(crate) fn set_first<const N: usize>(&mut self, values: [f32; N]) {
+        if values.iter().fold(true, |all, value| all & value.is_finite()) {
+            self.values[..N].copy_from_slice(&values);
+            self.present.0[0] |= const { u64::MAX >> (64 - N) };
+        } else {
+            values.into_iter().enumerate().for_each(|(index, value)| self.set(CurveId::at(index), value));
+        }
+    }
+
+    /// The values of the first ids. None unless all are present.
+    pub(crate) fn first<const N: usize>(&self) -> Option<&[f32; N]> {
+        let wanted = const { u64::MAX >> (64 - N) };
+        self.values.first_chunk().filter(|_| self.present.0[0] & wanted == wanted)
     }
 
     /// Sets every curve that `other` has.

@@ -207,7 +207,7 @@ impl ModifyCurve {
             self.state.set(id, average);
             curves.set(id, average);
         }
-        targets.iter().count()
+        targets.len()
     }
 
     fn apply_map(&mut self, curves: &mut CurveSet) -> usize {

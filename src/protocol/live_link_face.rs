@@ -7,11 +7,11 @@ use uuid::Uuid;
 use super::face::HeadAxis;
 use super::{Decoder, Encoder, Identity, InputProtocol, OutputProtocol, Problem, Refusal, Sink, stranger, usable};
 use crate::curve::builtin::{self, HEAD_ANGLES, NAMES, SHAPES, curve};
-use crate::curve::{CurveId, CurveSet};
+use crate::curve::{CurveId, CurveSet, MAX_VALUE};
 use crate::frame::{Frame, Pose};
 use crate::settings::{SettingError, Table};
 use crate::text::is_unprintable;
-use crate::time::{Rate, Timecode, Timestamp};
+use crate::time::{Calendar, Rate, Timecode, Timestamp};
 
 const VERSION: u8 = 6;
 pub(crate) const VALUE_COUNT: usize = 61;
@@ -23,7 +23,10 @@ pub(super) const INPUT: InputProtocol = InputProtocol {
     name: "live-link-face",
     has_subjects: true,
     identify: |datagram| Packet::parse(datagram).map(|packet| packet.identity),
-    build: |table, _| Ok(Box::new(PacketDecoder { dialect: table.rest()?, frame: Frame::default(), wire: [0.0; _] })),
+    build: |table, _| {
+        let (frame, calendar) = Default::default();
+        Ok(Box::new(PacketDecoder { dialect: table.rest()?, frame, calendar, wire: [0.0; _] }))
+    },
 };
 
 pub(super) const OUTPUT: OutputProtocol = OutputProtocol {
@@ -87,11 +90,9 @@ impl Dialect {
     pub fn read(&self, wire: &[f32; VALUE_COUNT], curves: &mut CurveSet) {
         let mut wire = *wire;
         self.flip(&mut wire);
-        for (position, value) in wire.into_iter().enumerate() {
-            let (id, sign) = curve_at(position);
-            // Adding 0 turns −0 into 0.
-            curves.set(id, value * sign + 0.0);
-        }
+        // Adding 0 turns −0 into 0.
+        curves.set_first::<{ SHAPES.end }>(std::array::from_fn(|position| wire[position] + 0.0));
+        ANGLES.iter().zip(&wire[SHAPES.end..]).for_each(|(&(id, sign), value)| curves.set(id, value * sign + 0.0));
         if self.rotation_order != RotationOrder::Yxz {
             let (order, places) = self.rotation_order.turns();
             let [first, second, third] = places.map(|place| curves.value(HEAD_ANGLES[place]));
@@ -100,10 +101,12 @@ impl Dialect {
     }
 
     pub fn write(&self, curves: &CurveSet) -> [f32; VALUE_COUNT] {
-        let mut wire: [f32; VALUE_COUNT] = std::array::from_fn(|position| {
+        let (mut wire, shapes) = ([0.0; VALUE_COUNT], curves.first::<{ SHAPES.end }>().map_or(&[][..], |all| all));
+        wire.iter_mut().zip(shapes).for_each(|(sent, value)| *sent = value + 0.0);
+        for (position, sent) in wire.iter_mut().enumerate().skip(shapes.len()) {
             let (id, sign) = curve_at(position);
-            curves.get(id).unwrap_or_else(|| stand_in(id, curves)) * sign + 0.0
-        });
+            *sent = curves.get(id).unwrap_or_else(|| stand_in(id, curves)) * sign + 0.0;
+        }
         if self.rotation_order != RotationOrder::Yxz {
             let (order, places) = self.rotation_order.turns();
             let turns: [f32; 3] = builtin::head_rotation(curves).to_euler(order).into();
@@ -126,6 +129,7 @@ impl Dialect {
 }
 
 /// What to send for a curve that the tracker lacks, so that a VMC app's presets still move a MetaHuman.
+#[cold]
 fn stand_in(id: CurveId, curves: &CurveSet) -> f32 {
     let largest = |ids: &[CurveId]| ids.iter().map(|&id| curves.value(id)).fold(0.0, f32::max);
     match NAMES[id.index()] {
@@ -201,21 +205,33 @@ impl<'a> Packet<'a> {
 struct PacketDecoder {
     dialect: Dialect,
     frame: Frame,
+    calendar: Calendar,
     /// Kept between datagrams, so that a bad value costs only itself.
     wire: [f32; VALUE_COUNT],
+}
+
+impl PacketDecoder {
+    fn take(&mut self, values: [f32; VALUE_COUNT], sink: &mut dyn Sink) {
+        // With no way out of the loop, this takes a few vector instructions.
+        if values.iter().fold(true, |all, value| all & (value.abs() <= MAX_VALUE)) {
+            self.wire = values;
+            return;
+        }
+        for (position, (kept, value)) in self.wire.iter_mut().zip(values).enumerate() {
+            *kept = usable(value.into(), NAMES[curve_at(position).0.index()], sink).unwrap_or(*kept);
+        }
+    }
 }
 
 impl Decoder for PacketDecoder {
     fn receive(&mut self, datagram: &[u8], now: Timestamp, sink: &mut dyn Sink) -> bool {
         let Ok(packet) = Packet::parse(datagram) else { return false };
-        for (position, bytes) in packet.values.iter().enumerate() {
-            if let Some(value) = usable(f32::from_be_bytes(*bytes).into(), NAMES[curve_at(position).0.index()], sink) {
-                self.wire[position] = value;
-            }
+        if let Some(values) = packet.values.first_chunk() {
+            self.take(values.map(f32::from_be_bytes), sink);
         }
         let frame = &mut self.frame;
         (frame.time, frame.timecode, frame.tracking) = (now, packet.timecode(), !packet.values.is_empty());
-        frame.source_time = frame.timecode.map(Timecode::seconds);
+        frame.source_time = frame.timecode.map(|timecode| self.calendar.seconds(timecode));
         if frame.timecode.is_none() {
             let [number, _, numerator, denominator] = packet.clock.map(i32::from_be_bytes);
             sink.problem(Problem::ZeroRate, format_args!("frame {number} at {numerator}/{denominator}"));
@@ -229,7 +245,7 @@ impl Decoder for PacketDecoder {
     }
 
     fn reset(&mut self) {
-        self.wire = [0.0; _];
+        (self.wire, self.calendar) = ([0.0; _], Calendar::default());
     }
 }
 

@@ -45,6 +45,22 @@ fn no_face_means_not_tracking() {
 }
 
 #[test]
+fn midnight_is_a_step_like_any_other() {
+    for (rate, day) in [([60, 1], 5_184_000), ([30_000, 1001], 2_592_000)] {
+        let mut rig = Rig::new("live-link-face");
+        // The fourth has overtaken the fifth.
+        rig.play([day - 4, day - 3, day - 2, 0, day - 1, 1].map(|frame| packet("", "iPhone", frame, rate, &[0.5; 61])));
+        let first = rig.heard.frames[0].1.source_time.unwrap();
+        let frames =
+            rig.each(|frame| ((frame.source_time.unwrap() - first) * f64::from(rate[0]) / f64::from(rate[1])) as f32);
+        assert_near(&frames, &[0.0, 1.0, 2.0, 4.0, 5.0]);
+        assert_eq!(rig.each(|frame| frame.reconnected), [true, false, false, false, false]);
+        assert_eq!(rig.last().timecode.unwrap().to_string(), "00:00:00:01.000");
+        assert_eq!((rig.heard.problems, rig.heard.lost), (vec![Problem::Reordered], 1));
+    }
+}
+
+#[test]
 #[ignore = "needs FACEWIRE_TEST_DATA"]
 fn a_real_capture_gives_its_known_values() {
     let mut rig = Rig::new("live-link-face");

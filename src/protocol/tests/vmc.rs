@@ -128,3 +128,10 @@ fn another_projects_packets_are_read() {
     let times = restart.each(|frame| frame.source_time.unwrap() as f32);
     assert_near(&times, &[30.0, 30.03333, 30.06667, 30.13333, 0.01667, 0.05]);
 }
+
+#[test]
+fn a_sender_that_has_run_for_a_day_loses_no_frames() {
+    let mut rig = Rig::new("vmc");
+    rig.play((0..120).map(|frame| good("vmc", 5_184_000 + frame, frame as f32 / 120.0)));
+    assert_eq!((rig.heard.frames.len(), rig.heard.problems, rig.heard.lost), (120, vec![], 0));
+}

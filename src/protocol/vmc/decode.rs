@@ -22,6 +22,8 @@ use crate::time::Timestamp;
 const ROOT_FIELD: usize = MAX_CURVES + HumanBone::COUNT;
 const APPLY_FIELD: usize = ROOT_FIELD + 1;
 const CLOCK_FIELD: usize = ROOT_FIELD + 2;
+/// From this many seconds on, a float moves in steps of 4 ms or more, which would pass for jitter and loss.
+const COARSE_FROM: f64 = 32_768.0;
 const STATUS_FIELD: usize = ROOT_FIELD + 3;
 
 /// XR Animator hides a lost performer by moving the root this far and more.
@@ -113,13 +115,14 @@ impl VmcDecoder {
                 self.begin(ROOT_FIELD, now, sink);
                 self.sender.root = Some(transform);
             }
-            (CLOCK, [time, ..]) if let Some(time) = wire::number(time) => {
+            (CLOCK, [argument, ..]) if let Some(time) = wire::number(argument) => {
                 if !time.is_finite() {
                     sink.problem(Problem::NotFinite, format_args!("`{CLOCK}` is {time}"));
                     return None;
                 }
                 self.begin(CLOCK_FIELD, now, sink);
-                self.sender.frame.source_time = Some(time);
+                let is_too_coarse = matches!(argument, OscType::Float(_)) && time >= COARSE_FROM;
+                self.sender.frame.source_time = Some(time).filter(|_| !is_too_coarse);
             }
             (STATUS, numbers) => {
                 self.begin(STATUS_FIELD, now, sink);
