@@ -29,6 +29,17 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// Like `clone`, but touches only what is in use, which for a face is a tenth of it.
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        let Self { time, source_time, timecode, tracking, reconnected, ref curves, ref body, ref thru } = *other;
+        (self.time, self.source_time, self.timecode) = (time, source_time, timecode);
+        (self.tracking, self.reconnected) = (tracking, reconnected);
+        self.curves.copy_from(curves);
+        self.body.copy_from(body);
+        self.thru.clear();
+        self.thru.append(thru);
+    }
+
     /// The values that the tracker sent.
     pub fn curves(&self) -> &CurveSet {
         &self.curves

@@ -68,7 +68,7 @@ jobs:
           [[ $GITHUB_REF_NAME == "v$version" ]] || { echo "::error::Cargo.toml says $version"; exit 1; }
       - run: npm ci --no-audit --no-fund
         working-directory: web
-      - run: python tools/release/archive.py --accept option-ext
+      - run: python tools/release/archive.py
       - run: python tools/release/check.py archive
       - uses: actions/upload-artifact@v6
         with:

@@ -29,6 +29,8 @@ pub(super) fn install(format: LogFormat) {
     let _ = tracing_subscriber::fmt().event_format(LogLine).with_writer(|| LogWriter).try_init();
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
+        // First, since a terminal may be stuck.
+        crate::runtime::close_takes();
         let farewell = "facewire stops rather than run half alive. Please report this.";
         let _ = if LOGS_JSON.load(Relaxed) {
             writeln!(std::io::stderr(), "{}", json_line(Level::ERROR, &format!("{panic}\n{farewell}")))
@@ -36,7 +38,7 @@ pub(super) fn install(format: LogFormat) {
             report(panic);
             writeln!(std::io::stderr(), "{farewell}")
         };
-        crate::runtime::close_takes();
+        super::double_click::keep_error_after_exit();
         std::process::exit(1);
     }));
 }

@@ -4,15 +4,16 @@ use std::io::{BufRead, IsTerminal, Write};
 
 /// Call before a failing exit. Waits for Enter if the window would close over the error, and otherwise does nothing.
 pub(super) fn keep_error_on_screen() {
-    let console = Console {
-        processes: system::processes_in_window(),
-        has_keyboard: std::io::stdin().is_terminal(),
-        shows_errors: std::io::stderr().is_terminal(),
-    };
-    if console.would_hide_an_error() {
+    if Console::ours().would_hide_an_error() {
         system::close_without_delay();
-        // After a panic other threads still run. The lock keeps them from scrolling the error away.
         wait_for_enter(std::io::stdin().lock(), std::io::stderr().lock());
+    }
+}
+
+/// Leaves the waiting to a shell, for a process whose other threads must not run on meanwhile.
+pub(super) fn keep_error_after_exit() {
+    if Console::ours().would_hide_an_error() {
+        let _ = std::process::Command::new("cmd").args(["/d", "/c", "pause"]).spawn();
     }
 }
 
@@ -25,6 +26,14 @@ struct Console {
 }
 
 impl Console {
+    fn ours() -> Self {
+        Self {
+            processes: system::processes_in_window(),
+            has_keyboard: std::io::stdin().is_terminal(),
+            shows_errors: std::io::stderr().is_terminal(),
+        }
+    }
+
     fn would_hide_an_error(self) -> bool {
         self.processes == 1 && self.has_keyboard && self.shows_errors
     }

@@ -111,7 +111,7 @@ impl Arguments {
         renderer.edits = self.as_recorded.then(|| (registry.clone(), self.avatar.clone()));
         renderer.rate = self.rate;
         if let Some(name) = &self.performer {
-            renderer.check_performer(name).map_err(|error| Failure::Usage(error.0))?;
+            renderer.check_performer(name).map_err(|error| Failure::Usage(error.message))?;
         }
         self.cues.iter().try_for_each(|path| renderer.load_cues(path))?;
         Ok(renderer)

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use etcetera::BaseStrategy;
+
 macro_rules! presets {
     ($($name:literal),*) => {
         &[$(($name, include_str!(concat!("../../config/", $name, ".toml")))),*]
@@ -36,7 +38,11 @@ pub(crate) const USUAL_FILE: &str = "facewire.toml";
 
 /// The config that a bare `facewire` runs, if the file exists.
 pub(crate) fn saved_config() -> Option<PathBuf> {
-    let usual = || Some(directories::BaseDirs::new()?.config_dir().join("facewire"));
+    let usual = || {
+        let folders = etcetera::base_strategy::choose_native_strategy().ok()?;
+        // On macOS, the folder for configs is the system's own.
+        Some(if cfg!(target_os = "macos") { folders.data_dir() } else { folders.config_dir() }.join("facewire"))
+    };
     Some(std::env::var_os("FACEWIRE_CONFIG_DIR").map(PathBuf::from).or_else(usual)?.join("config.toml"))
 }
 

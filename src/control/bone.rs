@@ -47,7 +47,7 @@ pub(super) fn answer(
         [OscType::String(name), OscType::String(word)] => (name, space(word)?),
         _ => return Err("/bone/get takes a name, and `local` or `component`".into()),
     };
-    let bones = handle.pose(performer).map_err(|error| error.0)?.bones;
+    let bones = handle.pose(performer).map_err(|error| error.message)?.bones;
     let transform = bones.transform(bones.find(name)?, space);
     let numbers =
         [&transform.rotation.to_array()[..], &transform.translation.to_array(), &transform.scale.to_array()].concat();

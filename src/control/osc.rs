@@ -65,7 +65,7 @@ fn obey(message: &OscMessage, setup: &Setup, reply: &mut dyn FnMut(&[u8])) -> Re
         return bone::answer(performer, &message.args, handle, reply);
     }
     let Some(request) = parse(path.trim_end_matches('/'), &message.args)? else { return Ok(()) };
-    handle.request(performer, &request, Cause::Osc).map_err(|error| error.0)
+    handle.request(performer, &request, Cause::Osc).map_err(|error| error.message)
 }
 
 fn calibrate(performer: &str, word: &str, arguments: &[OscType], setup: &Setup) -> Result<(), String> {
@@ -78,7 +78,7 @@ fn calibrate(performer: &str, word: &str, arguments: &[OscType], setup: &Setup) 
         _ => return Err("/calibrate takes nothing, or one of: neutral, start, finish, undo, clear".into()),
     };
     // Checked here, where refusals are throttled.
-    setup.handle.inputs_of(performer).map_err(|error| error.0)?;
+    setup.handle.inputs_of(performer).map_err(|error| error.message)?;
     let performer = performer.to_owned();
     setup.errands.send(move |bridge| match bridge.calibrate(&performer, action) {
         Ok(done) => done.inputs.iter().for_each(|report| tracing::info!("{}", report.lines()[0])),

@@ -80,9 +80,13 @@ pub struct PushOptions {
 
 /// Why a [`Request`] changed nothing.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{}", Printable(.0))]
-pub struct RequestError(pub(crate) String);
+#[error("{}", Printable(.message))]
+pub struct RequestError {
+    pub(crate) fault: Fault,
+    pub(crate) message: String,
+}
 
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Fault {
     /// It names something that is not there.
     Unknown,
@@ -91,14 +95,9 @@ pub(crate) enum Fault {
     Busy,
 }
 
-impl RequestError {
-    pub(crate) fn fault(&self) -> Fault {
-        let starts = |phrases: &[&str]| phrases.iter().any(|phrase| self.0.starts_with(phrase));
-        match () {
-            () if starts(&["there is no ", "the model "]) => Fault::Unknown,
-            () if starts(&["more than ", "the engine "]) => Fault::Busy,
-            () => Fault::Invalid,
-        }
+impl Fault {
+    pub fn error(self, message: impl Into<String>) -> RequestError {
+        RequestError { fault: self, message: message.into() }
     }
 }
 
@@ -137,7 +136,7 @@ impl Entry {
     fn push(&self, name: &str, options: &PushOptions) -> Result<Push, RequestError> {
         let &(.., usual) = self.reactions.iter().find(|(other, ..)| other.as_str() == name).ok_or_else(|| {
             let advice = text::suggest(name, self.reactions.iter().map(|(name, ..)| name.as_str()));
-            RequestError(format!("there is no reaction `{name}`; {advice}"))
+            Fault::Unknown.error(format!("there is no reaction `{name}`; {advice}"))
         })?;
         let mask = |names: &Vec<String>| {
             BoneMask::from_branches(&names.iter().cloned().map(Branch::Name).collect::<Vec<_>>(), &self.bones)
@@ -147,17 +146,21 @@ impl Entry {
             fade_in: options.fade_in.unwrap_or(usual.fade_in),
             fade_out: options.fade_out.unwrap_or(usual.fade_out),
             play_rate: options.play_rate.unwrap_or(usual.play_rate),
-            bones: options.bones.as_ref().map_or(Ok(usual.bones), mask).map_err(RequestError)?,
+            bones: options
+                .bones
+                .as_ref()
+                .map_or(Ok(usual.bones), mask)
+                .map_err(|reason| Fault::Unknown.error(reason))?,
             ..usual
         };
-        push.checked().map_err(|error| RequestError(error.message))
+        push.checked().map_err(|error| Fault::Invalid.error(error.message))
     }
 
     fn tag(&self, word: &str) -> Result<Name, RequestError> {
         let tags = self.reactions.iter().map(|(_, tag, _)| tag);
         let mut words = tags.clone().chain(self.reactions.iter().map(|(name, ..)| name));
         words.find(|known| known.as_str() == word).copied().ok_or_else(|| {
-            RequestError(format!("there is no tag `{word}`; {}", text::suggest(word, tags.map(Name::as_str))))
+            Fault::Unknown.error(format!("there is no tag `{word}`; {}", text::suggest(word, tags.map(Name::as_str))))
         })
     }
 }
@@ -196,7 +199,7 @@ impl Directory {
     pub fn performer(&self, name: &str) -> Result<usize, RequestError> {
         self.performers.iter().position(|performer| performer.name == name).ok_or_else(|| {
             let advice = text::suggest(name, self.performers.iter().map(|performer| &*performer.name));
-            RequestError(format!("there is no performer `{name}`; {advice}"))
+            Fault::Unknown.error(format!("there is no performer `{name}`; {advice}"))
         })
     }
 
@@ -208,34 +211,35 @@ impl Directory {
             Request::Toggle { name } => Action::Toggle(entry.push(name, &PushOptions::default())?),
             Request::Pop { tag } => Action::Pop(tag.as_ref().map(|tag| entry.tag(tag)).transpose()?),
             Request::SetBone { name, edit } => {
-                let bone = entry.bones.find(name).map_err(RequestError)?;
-                edit.check().map_err(|(_, reason)| RequestError(format!("`{name}`: {reason}")))?;
+                let bone = entry.bones.find(name).map_err(|reason| Fault::Unknown.error(reason))?;
+                edit.check().map_err(|(_, reason)| Fault::Invalid.error(format!("`{name}`: {reason}")))?;
                 if entry.held_bones.len() == MAX_HELD_BONES && !entry.held_bones.contains(&bone) {
-                    return Err(RequestError(format!("{MAX_HELD_BONES} bones are held already; release one")));
+                    return Err(Fault::Invalid.error(format!("{MAX_HELD_BONES} bones are held already; release one")));
                 }
                 entry.held_bones.insert(bone);
                 Action::HoldBone(bone, Some(*edit))
             }
             Request::ReleaseBone { name } => {
-                let bone = entry.bones.find(name).map_err(RequestError)?;
+                let bone = entry.bones.find(name).map_err(|reason| Fault::Unknown.error(reason))?;
                 entry.held_bones.remove(&bone);
                 Action::HoldBone(bone, None)
             }
             Request::SetCurve { name, value } if value.abs() <= MAX_VALUE => {
                 let likely = self.names.find(name).is_none().then(|| self.names.nearest(name)).flatten();
-                let id = self.quota.declare(name).map_err(|error| RequestError(format!("`{name}`: {error}")))?;
+                let id =
+                    self.quota.declare(name).map_err(|error| Fault::Invalid.error(format!("`{name}`: {error}")))?;
                 if let Some(likely) = likely {
                     tracing::warn!("`{}` is a new curve; did you mean `{likely}`?", Printable(name));
                 }
                 Action::HoldCurve(id, Some(*value))
             }
             Request::SetCurve { name, value } => {
-                return Err(RequestError(format!(
-                    "`{name}` cannot be {value}; a value is finite and at most a million"
-                )));
+                return Err(Fault::Invalid
+                    .error(format!("`{name}` cannot be {value}; a value is finite and at most a million")));
             }
             Request::ReleaseCurve { name } => {
-                let id = self.names.find(name).ok_or_else(|| RequestError(format!("there is no curve `{name}`")))?;
+                let id =
+                    self.names.find(name).ok_or_else(|| Fault::Unknown.error(format!("there is no curve `{name}`")))?;
                 Action::HoldCurve(id, None)
             }
         };

@@ -219,8 +219,8 @@ fn publish(index: usize, performer: &mut Performer, has_pose: bool, out: &mut dy
     if has_pose {
         out.pose(index, performer.pose());
     }
-    let name = Name::from(&performer.pose().performer).unwrap_or_default();
-    performer.take_events().for_each(|event| out.event(name, event));
+    let (name, events) = performer.take_events();
+    events.for_each(|event| out.event(Name::from(name).unwrap_or_default(), event));
 }
 
 /// Looks at the likely place first, since most things stay where they were.

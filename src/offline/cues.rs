@@ -38,7 +38,7 @@ impl Renderer {
             (None, [only]) => (*only).into(),
             (None, _) => return Err(table.missing("performer", &format!("\"{}\"", performers[0]))),
         };
-        self.check_performer(&performer).map_err(|error| SettingError::new("performer", error.0))?;
+        self.check_performer(&performer).map_err(|error| SettingError::new("performer", error.message))?;
         let mut given = COMMANDS.into_iter().filter(|key| table.has(key));
         let key = match (given.next(), given.next()) {
             (Some(key), None) => key,
@@ -54,7 +54,8 @@ impl Renderer {
             }
         };
         let request = request(key, table)?;
-        self.cue(Duration::from_secs_f64(at), &performer, request).map_err(|error| SettingError::new(key, error.0))
+        self.cue(Duration::from_secs_f64(at), &performer, request)
+            .map_err(|error| SettingError::new(key, error.message))
     }
 }
 

@@ -7,8 +7,10 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, Sender};
 use hdrhistogram::Histogram;
 
+use super::backlog::Backlog;
+use super::doorbell::Doorbell;
 use super::output::OutputStage;
-use super::ring::{Doorbell, FrameReceiver};
+use super::ring::FrameReceiver;
 use super::stats::InputStats;
 use super::status::ReactionStatus;
 use super::{Clock, Worker};
@@ -110,7 +112,7 @@ impl Survey {
     pub fn of(engine: &Engine) -> Box<Self> {
         let performers = engine.performers().iter().enumerate().map(|(index, performer)| PerformerSurvey {
             inputs: engine.inputs_of(index).into(),
-            shown_curves: performer.shown_curves(),
+            shown_curves: performer.face().effective_curves(),
             delay: None,
             pose: performer.pose().clone(),
             poses: 0,
@@ -164,6 +166,18 @@ impl Plan {
         *self.inputs.get(bell)?
     }
 
+    fn flush(&mut self, latency: &mut Latency, clock: Clock) {
+        let Self { engine, stage, measured, .. } = self;
+        stage.flush(engine, |performer| {
+            let arrival = engine.performers()[performer].arrival();
+            // At a fixed rate, one frame can be sent several times.
+            if let Some(arrival) = arrival.filter(|&arrival| arrival != measured[performer]) {
+                measured[performer] = arrival;
+                latency.record(arrival, clock.now());
+            }
+        });
+    }
+
     fn adopt(&mut self, old: &mut Self, now: Timestamp) {
         self.engine.adopt(&mut old.engine, now);
         self.stage.adopt(&mut old.stage);
@@ -181,6 +195,7 @@ struct Evaluation {
     doorbell: Arc<Doorbell>,
     clock: Clock,
     latency: Latency,
+    backlog: Backlog,
 }
 
 pub(super) fn start(
@@ -190,7 +205,8 @@ pub(super) fn start(
     clock: Clock,
 ) -> std::io::Result<Worker> {
     plan.engine.catch_up = CATCH_UP;
-    let mut evaluation = Evaluation { plan, inbox, doorbell: doorbell.clone(), clock, latency: Latency::new() };
+    let (latency, backlog) = (Latency::new(), Backlog::default());
+    let mut evaluation = Evaluation { plan, inbox, doorbell: doorbell.clone(), clock, latency, backlog };
     let is_stopping = Arc::new(AtomicBool::new(false));
     let stop = is_stopping.clone();
     let work = move || {
@@ -216,26 +232,14 @@ impl Evaluation {
     fn round(&mut self) -> Timestamp {
         let started = self.clock.now();
         let settled = started.earlier_by(TICK_GRACE).min(self.doorbell.earliest_in_flight());
-        let plan = &mut *self.plan;
-        plan.stage.set_time(started);
+        self.plan.stage.set_time(started);
         // A plan is taken up only after the frames that were in the rings before it came.
         let has_plan = matches!(self.inbox.first(), Some(Message::Plan(_)));
-        for bell in self.doorbell.take_ready() {
-            let Some(input) = plan.input(bell) else { continue };
-            let Feed { ring: Some(ring), stats, .. } = &mut plan.feeds[input] else { continue };
-            let dropped = ring.drain(|frame| {
-                self.inbox.obey_until(frame.time, &mut plan.engine, &mut plan.stage);
-                plan.engine.frame(input, frame, &mut plan.stage);
-            });
-            if dropped > 0 {
-                stats.problems[Problem::Overflow as usize].add(dropped);
-            }
-        }
-        self.flush();
+        self.take_frames(started);
         if self.deadline() < started {
             self.inbox.obey_until(settled, &mut self.plan.engine, &mut self.plan.stage);
             self.plan.engine.advance(settled, &mut self.plan.stage);
-            self.flush();
+            self.plan.flush(&mut self.latency, self.clock);
         }
         let held_until = self.plan.stage.release(|| self.clock.now());
         if let Some(mut survey) = self.inbox.survey.take() {
@@ -252,6 +256,27 @@ impl Evaluation {
             .filter(|&due| due >= started || due == Timestamp::default())
             .unwrap_or(started + TICK_GRACE);
         if self.inbox.survey.is_some() { started } else { deadline.min(held_until) }
+    }
+
+    /// Each input's pose goes out before the next input is read, so that it is as fresh as it can be.
+    fn take_frames(&mut self, started: Timestamp) {
+        let (plan, stale_before) = (&mut *self.plan, self.backlog.stale_before(started));
+        let (mut oldest, mut has_dropped) = (started, false);
+        for bell in self.doorbell.take_ready() {
+            let Some(input) = plan.input(bell) else { continue };
+            let Feed { ring: Some(ring), stats, .. } = &mut plan.feeds[input] else { continue };
+            let dropped = ring.drain(stale_before, |frame| {
+                oldest = oldest.min(frame.time);
+                self.inbox.obey_until(frame.time, &mut plan.engine, &mut plan.stage);
+                plan.engine.frame(input, frame, &mut plan.stage);
+            });
+            if dropped > 0 {
+                stats.problems[Problem::Overflow as usize].add(dropped);
+                has_dropped = true;
+            }
+            plan.flush(&mut self.latency, self.clock);
+        }
+        self.backlog.note(started, oldest, has_dropped);
     }
 
     fn deadline(&mut self) -> Timestamp {
@@ -271,18 +296,6 @@ impl Evaluation {
         next.feeds.iter().for_each(|feed| self.doorbell.mark(feed.bell));
         // Whoever sent a plan waits for the old one, so there is room for it.
         let _ = self.inbox.retired.try_send(std::mem::replace(&mut self.plan, next));
-    }
-
-    fn flush(&mut self) {
-        let Plan { engine, stage, measured, .. } = &mut *self.plan;
-        stage.flush(engine, |performer| {
-            let arrival = engine.performers()[performer].arrival();
-            // At a fixed rate, one frame can be sent several times.
-            if let Some(arrival) = arrival.filter(|&arrival| arrival != measured[performer]) {
-                measured[performer] = arrival;
-                self.latency.record(arrival, self.clock.now());
-            }
-        });
     }
 
     fn fill(&mut self, survey: &mut Survey) {

@@ -5,16 +5,16 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, TryRecvError};
 
+use super::doorbell::{Doorbell, Source};
 use super::evaluation::{Inbox, Message, Plan, Scope, Survey};
 use super::log::Log;
-use super::ring::Doorbell;
 use super::stats::{InputStats, OutputStats};
 use super::status::Status;
 use super::{BridgeError, Clock, Recorder, lock, wait_for};
 use crate::asset::Avatar;
 use crate::calibration::Recent;
 use crate::curve::CurveSet;
-use crate::engine::{Directory, Engine, Request, RequestError};
+use crate::engine::{Directory, Engine, Fault, Request, RequestError};
 use crate::frame::Pose;
 use crate::node::layers::Cause;
 use crate::time::Timestamp;
@@ -135,10 +135,10 @@ impl Handle {
         // Held until the command is on its way, so that no new plan overtakes it.
         let mut directory = lock(&self.directory);
         let command = directory.resolve(performer, request, cause)?;
-        let _in_flight = self.doorbell.stamp(super::ring::Source::Commands, self.clock);
+        let _in_flight = self.doorbell.stamp(Source::Commands, self.clock);
         self.recorder.command(performer, request, cause, |time| {
             self.send(Message::Command(command, time))
-                .map_err(|_| RequestError(format!("more than {MAX_WAITING_COMMANDS} commands are waiting")))
+                .map_err(|_| Fault::Busy.error(format!("more than {MAX_WAITING_COMMANDS} commands are waiting")))
         })
     }
 
@@ -155,7 +155,7 @@ impl Handle {
             let entry = &survey.performers[index];
             Glimpse { pose: entry.pose.clone(), raw: survey.raw.clone(), avatar: entry.avatar.clone() }
         })
-        .ok_or_else(|| RequestError("the engine does not answer".into()))
+        .ok_or_else(|| Fault::Busy.error("the engine does not answer"))
     }
 
     pub fn now(&self) -> Timestamp {
@@ -169,8 +169,7 @@ impl Handle {
         let names = |survey: &Survey| {
             survey.performers[index].inputs.iter().map(|input| survey.input_names[input.0].clone()).collect()
         };
-        self.survey(&mut surveyor, Scope::Counts, names)
-            .ok_or_else(|| RequestError("the engine does not answer".into()))
+        self.survey(&mut surveyor, Scope::Counts, names).ok_or_else(|| Fault::Busy.error("the engine does not answer"))
     }
 
     /// The named input's last frames, before calibration and `mirror`.

@@ -4,9 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 use std::net::SocketAddr;
 use std::sync::Arc;
 
+use super::doorbell::Doorbell;
 use super::evaluation::Feed;
 use super::receiver::{Line, Receiver};
-use super::ring::{self, Doorbell, FrameSender};
+use super::ring::{self, FrameSender};
 use super::stats::InputStats;
 use super::{BusyPort, Clock, Recorder};
 use crate::config::{Addresses, Input};

@@ -89,7 +89,7 @@ impl Log {
         };
         // All three may hold a stranger's text, of any length.
         let [performer, reaction] = [performer, reaction].map(|text| Line::new(text).as_str().to_owned());
-        let reason = Some(error.0.chars().take(400).collect());
+        let reason = Some(error.message.chars().take(400).collect());
         self.add(LogEntry { time: now.seconds(), performer, reaction, event: "refusal", cause, reason });
     }
 

@@ -7,6 +7,8 @@
 //! ```
 
 mod arrivals;
+mod backlog;
+mod doorbell;
 mod evaluation;
 mod handle;
 mod inputs;
@@ -95,7 +97,7 @@ impl Runtime {
         let clock = Clock(Instant::now());
         let (log, events) = log::Log::new();
         // During a change, the old and the new inputs each have their bells.
-        let doorbell = Arc::new(ring::Doorbell::new(2 * MAX_INPUTS));
+        let doorbell = Arc::new(doorbell::Doorbell::new(2 * MAX_INPUTS));
         let engine = Engine::new(CurveNames::default(), Vec::new(), Vec::new());
         let stage = output::OutputStage::new(0, events.clone());
         let (handle, inbox) = Handle::new(&engine, log, doorbell.clone(), clock);

@@ -22,6 +22,9 @@ use crate::protocol::ifacialmocap::CLASH_ADVICE;
 use crate::settings::SettingError;
 use crate::time::Timestamp;
 
+/// More than the datagrams of an unbundled VMC pose.
+const MAX_REFUSALS_A_POSE: usize = 256;
+
 pub(super) struct OutputStage {
     /// For each performer, its outputs.
     senders: Vec<Vec<Sender>>,
@@ -234,7 +237,10 @@ impl Sender {
             // Once a part of this pose has found no listener, the rest would only be work.
             is_unheard = is_unheard || !self.link.send(datagram, to, std::mem::take(&mut is_first));
         });
-        self.link.stats.counts.poses.add(1);
+        stats.counts.poses.add(1);
+        if cfg!(windows) && self.link.is_connected {
+            self.link.read_refusals();
+        }
     }
 }
 
@@ -259,6 +265,12 @@ impl Link {
         };
         socket.set_nonblocking(true).and_then(|()| ttl.map_or(Ok(()), |ttl| socket.set_ttl(ttl))).map_err(explain)?;
         Ok(Self { socket, is_connected: false, ttl, stats })
+    }
+
+    /// Windows tells of each datagram that found no listener on a receive, not on the next send.
+    fn read_refusals(&self) {
+        let is_refusal = |_: &usize| self.socket.recv(&mut [0; 1]).is_err_and(|error| socket::is_stale_refusal(&error));
+        self.stats.counts.refused.add((0..MAX_REFUSALS_A_POSE).take_while(is_refusal).count() as u64);
     }
 
     /// Returns false when nobody listens.

@@ -1,13 +1,16 @@
-//! Keeps the receiver and the evaluation thread on one core while that core is quiet.
+//! While their load is light, keeps the receiver and the evaluation thread on one core, and the latter ahead of others.
 //!
 //! Left alone, Linux wakes the evaluation thread on another, sleeping core, which takes longer than all of
 //! a frame's work. Elsewhere the system's own choice stands.
+
+mod priority;
 
 use std::time::Duration;
 
 use rustix::thread::{CpuSet, Pid, gettid, sched_getaffinity, sched_getcpu, sched_setaffinity};
 
 use crate::time::Timestamp;
+use priority::Priority;
 
 /// The threads are let go when they wait longer than this for the core, on average,
 const MAX_MEAN_WAIT: Duration = Duration::from_micros(250);
@@ -33,7 +36,10 @@ impl Task {
 }
 
 pub(super) struct Placement {
+    /// The receiver and the evaluation thread.
     tasks: [Task; 2],
+    /// None where the user has chosen one.
+    priority: Option<Priority>,
     allowed: Option<CpuSet>,
     last: (Timestamp, [u64; 3]),
     is_together: bool,
@@ -43,7 +49,15 @@ pub(super) struct Placement {
 impl Placement {
     pub fn new(tasks: [Task; 2]) -> Self {
         let allowed = sched_getaffinity(None).ok();
-        Self { tasks, allowed, last: Default::default(), is_together: false, free_until: Timestamp::default() }
+        let priority = Priority::of_this_thread();
+        Self {
+            tasks,
+            priority,
+            allowed,
+            last: Default::default(),
+            is_together: false,
+            free_until: Timestamp::default(),
+        }
     }
 
     /// Call it from a thread that the system places freely: the core that it woke on is a quiet one.
@@ -59,6 +73,8 @@ impl Placement {
             self.is_together = !self.is_together;
             let mut one = CpuSet::new();
             one.set(sched_getcpu().min(CpuSet::MAX_CPU - 1));
+            // A heavy load must not take a core at real-time priority.
+            self.priority.iter().for_each(|priority| priority.set(self.tasks[1].0, self.is_together));
             for Task(id) in self.tasks {
                 // Where the system refuses, the threads just stay as they were.
                 let _ = sched_setaffinity(Some(id), if self.is_together { &one } else { &allowed });

@@ -11,7 +11,8 @@ use tokio::net::UdpSocket;
 use tokio::runtime::Handle;
 use tokio::task::JoinHandle;
 
-use super::ring::{Doorbell, FrameSender, Source};
+use super::doorbell::{Doorbell, Source};
+use super::ring::FrameSender;
 use super::stats::InputStats;
 use super::{Clock, Recorder, lock, socket, wait_for};
 use crate::frame::Frame;
@@ -24,6 +25,12 @@ use crate::time::Timestamp;
 const BUFFER_BYTES: usize = 1 << 16;
 /// Keeps a socket that fails without end from taking a core.
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(10);
+/// No frame waits longer than this for the rest of its burst.
+const LONGEST_BURST: Duration = Duration::from_millis(5);
+/// Then the other sockets have their turn, so that a flood starves none.
+const DATAGRAMS_A_TURN: u32 = 32;
+/// A timecode that goes back by more seconds than this has wrapped.
+const MIDNIGHT_STEP: f64 = 3600.0;
 
 const HANDSHAKE_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -132,30 +139,42 @@ async fn call(socket: Arc<UdpSocket>, station: Arc<Mutex<Station>>, clock: Clock
     }
 }
 
-/// tokio's budget makes this yield after a bounded run of datagrams, so a flood starves no other socket.
 async fn receive(socket: Arc<UdpSocket>, station: Arc<Mutex<Station>>, doorbell: Arc<Doorbell>, clock: Clock) {
-    let mut buffer = vec![0; BUFFER_BYTES];
+    let (mut buffer, mut reads) = (vec![0; BUFFER_BYTES], 0);
+    let take = |datagram: &[u8], sender: SocketAddr| {
+        let sender = SocketAddr::new(sender.ip().to_canonical(), sender.port());
+        let Station { intake, feeds } = &mut *lock(&station);
+        let stamp = doorbell.stamp(Source::Receiver, clock);
+        intake.receive(datagram, sender, stamp.time, feeds);
+    };
     loop {
         let deadline = lock(&station).intake.deadline();
         let received = match deadline {
             Timestamp::NEVER => Some(socket.recv_from(&mut buffer).await),
             deadline => tokio::time::timeout(deadline.since(clock.now()), socket.recv_from(&mut buffer)).await.ok(),
         };
-        match received {
-            Some(Ok((length, sender))) => {
-                let sender = SocketAddr::new(sender.ip().to_canonical(), sender.port());
-                let Station { intake, feeds } = &mut *lock(&station);
-                let stamp = doorbell.stamp(Source::Receiver, clock);
-                intake.receive(&buffer[..length], sender, stamp.time, feeds);
-            }
-            Some(Err(error)) => {
-                let pause = lock(&station).feeds.survive(&error);
-                tokio::time::sleep(pause).await;
-            }
+        let mut error = match received {
+            Some(received) => received.map(|(length, sender)| take(&buffer[..length], sender)).err(),
             None => {
                 let Station { intake, feeds } = &mut *lock(&station);
                 intake.poll(clock.now(), feeds);
+                None
             }
+        };
+        doorbell.wake_if_marked();
+        // What has piled up behind it is read as one burst, of which only the newest poses need be sent.
+        let began = clock.now();
+        while error.is_none() && clock.now().since(began) < LONGEST_BURST {
+            error = socket.try_recv_from(&mut buffer).map(|(length, sender)| take(&buffer[..length], sender)).err();
+            reads = (reads + u32::from(error.is_none())) % DATAGRAMS_A_TURN;
+            if reads == 0 && error.is_none() {
+                tokio::task::yield_now().await;
+            }
+        }
+        doorbell.wake_if_marked();
+        if let Some(error) = error.filter(|error| error.kind() != io::ErrorKind::WouldBlock) {
+            let pause = lock(&station).feeds.survive(&error);
+            tokio::time::sleep(pause).await;
         }
     }
 }
@@ -184,9 +203,9 @@ impl Listener for Feeds {
         // The frame that took the least time shows the clocks best. That best fades, since clocks drift.
         let best = f64::from_bits(stats.clock_lead.get());
         let lead = frame.timecode.map(|timecode| timecode.seconds() - frame.time.seconds());
-        stats
-            .clock_lead
-            .set(lead.map_or(0.0, |lead| if frame.reconnected { lead } else { lead.max(best - 1e-4) }).to_bits());
+        let is_afresh = |lead: f64| frame.reconnected || best - lead > MIDNIGHT_STEP;
+        let lead = lead.map_or(0.0, |lead| if is_afresh(lead) { lead } else { lead.max(best - 1e-4) });
+        stats.clock_lead.set(lead.to_bits());
     }
 
     fn problem(&mut self, port: usize, problem: Problem, detail: fmt::Arguments<'_>) {
@@ -224,7 +243,7 @@ mod tests {
         let (input, stats) = (config.inputs.into_iter().next().unwrap(), Arc::<InputStats>::default());
         let (_worker, tasks) = Worker::for_later_tasks("recv").unwrap();
         let mut receiver = Receiver::bind("127.0.0.1:0".parse().unwrap(), &tasks).unwrap();
-        let ring = Some(ring::channel(0, &Arc::new(ring::Doorbell::new(1))).0);
+        let ring = Some(ring::channel(0, &Arc::new(Doorbell::new(1))).0);
         let port = Port::new(input.protocol, None, input.decoder);
         let clock = Clock(std::time::Instant::now());
         receiver.connect(vec![Line { port, is_unchanged: false, ring, stats: stats.clone() }], &Recorder::new(clock));

@@ -1,103 +1,32 @@
 //! Carries one input's frames to the evaluation thread without a lock.
+//!
+//! Frames travel in boxes that come back to be filled again. So an input that keeps up has one box, which stays in
+//! the cache, and the evaluation thread never frees one.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
-use std::thread::Thread;
+use std::sync::Arc;
 
 use crossbeam_queue::ArrayQueue;
 use ringbuf::traits::{Consumer, Observer, Producer, Split};
 use ringbuf::{HeapCons, HeapProd, HeapRb};
 
-use super::Clock;
+use super::doorbell::Doorbell;
 use crate::frame::Frame;
 use crate::time::Timestamp;
 
 /// A second of frames. When the ring is full, only the newest further frame is kept.
 const CAPACITY: usize = 64;
+/// Beside the ring's: one in `newest`, two with the reader and one with the writer.
+const MAX_BOXES: usize = CAPACITY + 4;
 
-/// Tells the evaluation thread which inputs have frames, so that it need not look at hundreds of rings.
-pub(super) struct Doorbell {
-    ready: Box<[AtomicU64]>,
-    thread: OnceLock<Thread>,
-    /// For each source, the stamp of what it is about to hand over, if anything.
-    in_flight: [AtomicU64; 2],
-}
-
-/// Each stamps one thing at a time.
-#[derive(Clone, Copy)]
-pub(super) enum Source {
-    Receiver,
-    Commands,
-}
-
-/// While it lives, no tick passes its time, however long its thread is held up.
-pub(super) struct Stamp<'a> {
-    pub time: Timestamp,
-    slot: &'a AtomicU64,
-}
-
-impl Drop for Stamp<'_> {
-    fn drop(&mut self) {
-        self.slot.store(Timestamp::NEVER.0, Ordering::SeqCst);
-    }
-}
-
-impl Doorbell {
-    pub fn new(bells: usize) -> Self {
-        Self {
-            ready: (0..bells.div_ceil(64)).map(|_| AtomicU64::new(0)).collect(),
-            thread: OnceLock::new(),
-            in_flight: [Timestamp::NEVER.0; 2].map(AtomicU64::new),
-        }
-    }
-
-    /// Makes the calling thread the one that is woken.
-    pub fn attend(&self) {
-        self.thread.get_or_init(std::thread::current);
-    }
-
-    pub fn wake(&self) {
-        if let Some(thread) = self.thread.get() {
-            thread.unpark();
-        }
-    }
-
-    pub fn stamp(&self, source: Source, clock: Clock) -> Stamp<'_> {
-        let slot = &self.in_flight[source as usize];
-        slot.store(0, Ordering::SeqCst);
-        let time = clock.now();
-        slot.store(time.0, Ordering::SeqCst);
-        Stamp { time, slot }
-    }
-
-    /// Whatever was stamped before both this and the call has been handed over.
-    pub fn earliest_in_flight(&self) -> Timestamp {
-        self.in_flight.iter().map(|slot| Timestamp(slot.load(Ordering::SeqCst))).fold(Timestamp::NEVER, Timestamp::min)
-    }
-
-    pub fn mark(&self, bell: usize) {
-        self.ready[bell / 64].fetch_or(1 << (bell % 64), Ordering::Release);
-    }
-
-    /// The bells marked since the last call.
-    pub fn take_ready(&self) -> impl Iterator<Item = usize> {
-        self.ready.iter().enumerate().flat_map(|(word, bits)| {
-            // Most words are never used, and a load is cheaper than a swap.
-            let mut bits = if bits.load(Ordering::Relaxed) == 0 { 0 } else { bits.swap(0, Ordering::Acquire) };
-            std::iter::from_fn(move || {
-                let bit = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
-                bits &= bits - 1;
-                Some(word * 64 + bit)
-            })
-        })
-    }
-}
-
-struct Numbered(u64, Frame);
+struct Numbered(u64, Box<Frame>);
 
 pub(super) struct FrameSender {
     ring: HeapProd<Numbered>,
     newest: Arc<ArrayQueue<Numbered>>,
+    returns: HeapCons<Box<Frame>>,
+    /// The last is the warmest.
+    #[allow(clippy::vec_box, reason = "the boxes travel")]
+    spares: Vec<Box<Frame>>,
     sent: u64,
     bell: usize,
     doorbell: Arc<Doorbell>,
@@ -106,50 +35,58 @@ pub(super) struct FrameSender {
 pub(super) struct FrameReceiver {
     ring: HeapCons<Numbered>,
     newest: Arc<ArrayQueue<Numbered>>,
+    returns: HeapProd<Box<Frame>>,
     expected: u64,
 }
 
 pub(super) fn channel(bell: usize, doorbell: &Arc<Doorbell>) -> (FrameSender, FrameReceiver) {
     let ((producer, consumer), newest) = (HeapRb::new(CAPACITY).split(), Arc::new(ArrayQueue::new(1)));
+    let ((returner, returns), doorbell) = (HeapRb::new(MAX_BOXES).split(), doorbell.clone());
     (
-        FrameSender { ring: producer, newest: newest.clone(), sent: 0, bell, doorbell: doorbell.clone() },
-        FrameReceiver { ring: consumer, newest, expected: 0 },
+        FrameSender { ring: producer, newest: newest.clone(), returns, spares: Vec::new(), sent: 0, bell, doorbell },
+        FrameReceiver { ring: consumer, newest, returns: returner, expected: 0 },
     )
 }
 
 impl FrameSender {
+    /// The caller wakes the evaluation thread, unless the ring is filling up.
     pub fn send(&mut self, frame: &Frame) {
-        if let Err(frame) = self.ring.try_push(Numbered(self.sent, frame.clone())) {
-            self.newest.force_push(frame);
+        self.spares.extend(self.returns.pop_iter());
+        let mut copy = self.spares.pop().unwrap_or_default();
+        copy.copy_from(frame);
+        if let Err(unsent) = self.ring.try_push(Numbered(self.sent, copy)) {
+            self.spares.extend(self.newest.force_push(unsent).map(|Numbered(_, displaced)| displaced));
         }
         self.sent += 1;
         self.doorbell.mark(self.bell);
-        self.doorbell.wake();
+        if self.ring.occupied_len() >= CAPACITY / 2 {
+            self.doorbell.wake();
+        }
     }
 }
 
 impl FrameReceiver {
-    /// Gives the waiting frames in order, a ring's worth at most. Returns how many were dropped before them.
-    pub fn drain(&mut self, mut visit: impl FnMut(&Frame)) -> u64 {
-        let mut dropped = 0;
-        let mut deliver = |Numbered(number, frame): &Numbered| {
-            if let Some(gap) = number.checked_sub(self.expected) {
-                (dropped, self.expected) = (dropped + gap, number + 1);
-                visit(frame);
-            }
-        };
+    /// Gives the waiting frames in order, a ring's worth at most. One that arrived before `stale_before` gives way to
+    /// any newer one. Returns how many were dropped.
+    pub fn drain(&mut self, stale_before: Timestamp, mut visit: impl FnMut(&Frame)) -> u64 {
         // Taken first, so that every older frame is in the ring by the time it is measured.
         let mut overflowed = self.newest.pop();
-        let count = self.ring.occupied_len();
-        for next in self.ring.iter().take(count) {
-            if let Some(earlier) = overflowed.take_if(|overflowed| overflowed.0 < next.0) {
-                deliver(&earlier);
+        let (mut in_ring, mut dropped) = (self.ring.occupied_len(), 0);
+        loop {
+            let is_next = |side: &mut Numbered| in_ring == 0 || self.ring.first().is_some_and(|next| side.0 < next.0);
+            let next = overflowed.take_if(is_next).or_else(|| {
+                in_ring = in_ring.checked_sub(1)?;
+                self.ring.try_pop()
+            });
+            let Some(Numbered(number, frame)) = next else { return dropped };
+            let gives_way = frame.time < stale_before && (in_ring > 0 || overflowed.is_some());
+            if let Some(gap) = number.checked_sub(self.expected).filter(|_| !gives_way) {
+                (dropped, self.expected) = (dropped + gap, number + 1);
+                visit(&frame);
             }
-            deliver(next);
+            // There is room for every box.
+            let _ = self.returns.try_push(frame);
         }
-        self.ring.skip(count);
-        overflowed.iter().for_each(deliver);
-        dropped
     }
 }
 
@@ -157,15 +94,37 @@ impl FrameReceiver {
 mod tests {
     use super::*;
 
+    /// The times that come out, and how many were dropped.
+    fn pass(ends: &mut (FrameSender, FrameReceiver), times: std::ops::Range<u64>, stale: u64) -> (Vec<u64>, u64) {
+        times.for_each(|time| ends.0.send(&Frame { time: Timestamp(time), ..Frame::default() }));
+        let mut times = Vec::new();
+        let dropped = ends.1.drain(Timestamp(stale), |frame| times.push(frame.time.0));
+        (times, dropped)
+    }
+
     #[test]
     fn the_newest_frame_survives_an_overflow() {
         let doorbell = Arc::new(Doorbell::new(70));
-        let (mut sender, mut receiver) = channel(69, &doorbell);
-        (0..200).for_each(|time| sender.send(&Frame { time: Timestamp(time), ..Frame::default() }));
-        let mut times = Vec::new();
-        assert_eq!(receiver.drain(|frame| times.push(frame.time.0)), 135);
-        assert_eq!(times, (0..64).chain([199]).collect::<Vec<u64>>());
+        assert_eq!(pass(&mut channel(69, &doorbell), 0..200, 0), ((0..64).chain([199]).collect(), 135));
         assert_eq!(doorbell.take_ready().collect::<Vec<_>>(), [69]);
         assert_eq!(doorbell.take_ready().count(), 0);
+    }
+
+    #[test]
+    fn stale_frames_give_way_but_never_the_newest() {
+        let ends = &mut channel(0, &Arc::new(Doorbell::new(1)));
+        assert_eq!(pass(ends, 0..10, 7), (vec![7, 8, 9], 7));
+        assert_eq!(pass(ends, 10..20, 99), (vec![19], 9));
+        assert_eq!(pass(ends, 20..220, 999), (vec![219], 199));
+    }
+
+    #[test]
+    fn boxes_are_used_again() {
+        let ends = &mut channel(0, &Arc::new(Doorbell::new(1)));
+        let boxes = |ends: &(FrameSender, _)| ends.0.spares.len() + ends.0.returns.occupied_len();
+        (0..100).for_each(|time| drop(pass(ends, time..time + 1, 0)));
+        assert_eq!(boxes(ends), 1);
+        (1..10).for_each(|burst| drop(pass(ends, burst * 200..burst * 200 + 200, 0)));
+        assert_eq!(boxes(ends), CAPACITY + 2);
     }
 }

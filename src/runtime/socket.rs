@@ -38,11 +38,26 @@ pub(super) fn sender(to: SocketAddr, ttl: Option<u32>) -> io::Result<UdpSocket> 
 }
 
 fn open(address: SocketAddr) -> io::Result<Socket> {
+    #[cfg(unix)]
+    make_room_for_sockets();
     let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
     if address.is_ipv6() {
         let _ = socket.set_only_v6(false);
     }
     socket.set_nonblocking(true).map(|()| socket)
+}
+
+/// Each input and output may have a socket, and a process starts with room for 1024 files, or on macOS 256.
+#[cfg(unix)]
+fn make_room_for_sockets() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    /// Twice what the largest config takes, as during a reload, and within what macOS grants.
+    const FILES: u64 = 8192;
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let wanted = maximum.map_or(FILES, |maximum| maximum.min(FILES));
+    if current.is_some_and(|current| current < wanted) {
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum });
+    }
 }
 
 /// Windows reports on a later receive that an earlier datagram found no listener.

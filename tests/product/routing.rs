@@ -123,3 +123,17 @@ fn poses_go_on_untracked_before_a_phone_and_while_it_sees_no_face() {
         status["inputs"][0]["tracking"] == false && status["inputs"][0]["subject"] == "iPhone"
     });
 }
+
+/// Each output has a socket.
+#[cfg(unix)]
+#[test]
+fn a_cast_outgrows_the_usual_limit_on_open_files() {
+    let (folder, tap) = (crate::support::Folder::new(), Tap::new());
+    folder.write("cast.toml", one_phone("", &[("live-link-face", &tap)]) + &output("osc", &Tap::new()).repeat(300));
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", r#"ulimit -S -n 256 && exec "$0" run -c "$1""#, env!("CARGO_BIN_EXE_facewire")]);
+    let bridge =
+        Running::once_ready(crate::support::process::Process::spawn(shell.arg(folder.path("cast.toml"))), folder);
+    let sent = Phone::new("iPhone", bridge.input()).send(&[(JAW_OPEN, 0.5)]);
+    assert_eq!(tap.face().values, sent.values);
+}

@@ -94,13 +94,12 @@ def main() -> None:
     parser.add_argument("--binary", type=Path, help="pack this instead of building")
     parser.add_argument("--target", help="another Rust target that runs on this system")
     parser.add_argument("--output", type=Path, default=ROOT / "target/dist")
-    licences.add_accept_option(parser)
     arguments = parser.parse_args()
     target = arguments.target or host()
     is_windows = "windows" in target
     # Before the build, which takes minutes.
     web_libraries.checked_files()
-    third_party = licences.report(target, arguments.accept)
+    third_party = licences.report(target)
     program = arguments.binary.resolve() if arguments.binary else build(target)
     check_program(program, target)
 

@@ -71,9 +71,9 @@ def read(file: Path) -> str:
     return file.read_text(encoding="utf-8", errors="replace").strip("\n")
 
 
-def texts_of(package: Package, accepted: list[str]) -> list[str]:
+def texts_of(package: Package) -> list[str]:
     choices = spdx.permissive_choices(package.licence)
-    if not choices and package.name not in accepted:
+    if not choices:
         raise ReleaseError(f"{package.name}: `{package.licence}` is not permissive")
     if files := files_in(package.folder):
         return [read(file) for file in files]
@@ -90,7 +90,7 @@ def texts_of(package: Package, accepted: list[str]) -> list[str]:
     raise ReleaseError(f"{package.name}: no licence text in {package.folder}")
 
 
-def report(target: str, accepted: list[str]) -> str:
+def report(target: str) -> str:
     """A list of the packages, then each text once, under the names of its packages."""
     lines = [f"facewire for {target} includes these packages, unchanged.", ""]
     users = defaultdict(list)
@@ -98,29 +98,18 @@ def report(target: str, accepted: list[str]) -> str:
         title = f"{package.name} {package.version}"
         source = f", source at {package.source}" if package.source else ""
         lines.append(f"{title}: {package.licence}{source}")
-        for text in dict.fromkeys(texts_of(package, accepted)):
+        for text in dict.fromkeys(texts_of(package)):
             users[text].append(title)
     for text, titles in users.items():
         lines += ["", RULE, *titles, RULE, "", text]
     return "\n".join(lines) + "\n"
 
 
-def add_accept_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--accept",
-        action="append",
-        default=[],
-        metavar="PACKAGE",
-        help="ship this package although its licence is not permissive",
-    )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("target", help="such as x86_64-pc-windows-msvc")
-    add_accept_option(parser)
     arguments = parser.parse_args()
-    sys.stdout.buffer.write(report(arguments.target, arguments.accept).encode())
+    sys.stdout.buffer.write(report(arguments.target).encode())
 
 
 if __name__ == "__main__":

@@ -49,12 +49,12 @@ pub(super) fn routes() -> Router<Arc<Shared>> {
 
 impl From<RequestError> for Refused {
     fn from(error: RequestError) -> Self {
-        let status = match error.fault() {
+        let status = match error.fault {
             Fault::Unknown => StatusCode::NOT_FOUND,
             Fault::Invalid => StatusCode::BAD_REQUEST,
             Fault::Busy => StatusCode::SERVICE_UNAVAILABLE,
         };
-        Self(status, error.0)
+        Self(status, error.message)
     }
 }
 

@@ -126,11 +126,6 @@ impl Performer {
         &self.pose
     }
 
-    /// The curves that move the avatar's face.
-    pub fn shown_curves(&self) -> crate::curve::CurveMask {
-        self.plan.face.effective_curves()
-    }
-
     pub fn poses_made(&self) -> u64 {
         self.pose.frame + u64::from(self.first_pose_at.is_some())
     }
@@ -162,8 +157,9 @@ impl Performer {
         self.plan.posing.stack.reactions()
     }
 
-    pub(super) fn take_events(&mut self) -> impl Iterator<Item = Event> {
-        self.plan.posing.stack.events.drain(..)
+    /// With the performer's name.
+    pub(super) fn take_events(&mut self) -> (&str, impl Iterator<Item = Event>) {
+        (&self.pose.performer, self.plan.posing.stack.events.drain(..))
     }
 
     pub fn inputs(&self) -> &[InputId] {

@@ -157,7 +157,8 @@ pub fn last_status(stdout: &str) -> Option<Value> {
 pub struct Running {
     pub process: Process,
     ready: String,
-    _folder: Folder,
+    #[allow(dead_code, reason = "most tests only need it to outlive the process")]
+    pub folder: Folder,
 }
 
 impl Running {
@@ -170,9 +171,13 @@ impl Running {
 
     #[track_caller]
     pub fn in_folder(folder: Folder, arguments: &[&str]) -> Self {
-        let process = folder.spawn(arguments);
+        Self::once_ready(folder.spawn(arguments), folder)
+    }
+
+    #[track_caller]
+    pub fn once_ready(process: Process, folder: Folder) -> Self {
         let ready = |stdout: &str, _: &str| stdout.lines().find(|line| line.starts_with("ready")).map(String::from);
-        Self { ready: process.wait_for("`ready`", ready), process, _folder: folder }
+        Self { ready: process.wait_for("`ready`", ready), process, folder }
     }
 
     /// Where an input, or `control.osc`, listens.
