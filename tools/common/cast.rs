@@ -29,7 +29,7 @@ impl Wire {
             // It is the last blend, so it is near the end of its datagram.
             Self::Vmc => words.windows(4).rev().take(32).find(|end| end[..3].as_flattened() == b"TongueOut\0\0\0")?[3],
         };
-        Some((f32::from_be_bytes(value) * NUMBERS as f32) as usize)
+        Some(number(f32::from_be_bytes(value)))
     }
 
     fn ends_pose(self, datagram: &[u8]) -> bool {
@@ -37,13 +37,22 @@ impl Wire {
     }
 }
 
+/// The frame that this value of `tongueOut` stands for.
+pub fn number(value: f32) -> usize {
+    (value * NUMBERS as f32).round() as usize
+}
+
 /// Performer `p0`, `p1` and so on, each smoothed and sent to `to` as VMC. Their inputs share one port.
 pub fn config(performers: usize, to: SocketAddr) -> String {
     (0..performers).map(|index| performer(index, to)).collect()
 }
 
-/// It ends inside the output's table.
-pub fn performer(index: usize, to: SocketAddr) -> String {
+/// For counting losses: here not even a burst may cost a pose.
+pub fn config_with_every_frame(performers: usize, to: SocketAddr) -> String {
+    config(performers, to).replace("[[output]]", "[[output]]\nevery_frame = true")
+}
+
+fn performer(index: usize, to: SocketAddr) -> String {
     format!(
         "[[input]]\nname = 'i{index}'\nprotocol = 'live-link-face'\nlisten = '127.0.0.1:0'\nsubject = 'Phone{index}'
 [[performer]]\nname = 'p{index}'\ninputs = ['i{index}']\non_loss = 'silent'

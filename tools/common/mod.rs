@@ -4,6 +4,7 @@ pub mod cast;
 #[path = "../../tests/product/support/mod.rs"]
 pub mod support;
 pub mod usage;
+pub mod viewer;
 
 use std::net::{SocketAddr, UdpSocket};
 use std::process::Command;
@@ -38,6 +39,24 @@ pub fn wait_until_relayed(listen: SocketAddr, to: &UdpSocket) {
         tap.receive_within(Duration::from_millis(100))
     });
     while tap.receive_within(Duration::from_millis(100)).is_some() {}
+}
+
+#[derive(Clone, Copy)]
+pub enum Signal {
+    Stop,
+    Continue,
+    Kill,
+}
+
+/// Unlike a shell's `kill`, it returns at once, so its moment is known.
+#[cfg_attr(not(unix), allow(unused_variables))]
+pub fn signal(process: &Process, signal: Signal) {
+    #[cfg(unix)]
+    {
+        use rustix::process::{self, Pid};
+        let number = [process::Signal::STOP, process::Signal::CONT, process::Signal::KILL][signal as usize];
+        process::kill_process(Pid::from_raw(process.id() as i32).unwrap(), number).unwrap();
+    }
 }
 
 /// A pose ends with the clock: this address, its type tag and one float.

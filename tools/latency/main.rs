@@ -6,7 +6,6 @@ mod common;
 mod idle;
 mod relay;
 mod scenarios;
-mod viewer;
 
 use std::process::ExitCode;
 use std::time::Duration;

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use crate::common::support::http::Api;
 use crate::common::support::process::{Folder, Process};
 use crate::common::support::{PATIENCE, Phone, Running, one_phone, repository};
+use crate::common::viewer::Viewer;
 use crate::common::{self, ends_vmc, micros, percentile, receiver};
 use crate::scenarios::{Program, SMOOTHING, Scenario};
-use crate::viewer::Viewer;
 
 const INTERVAL: Duration = Duration::from_nanos(16_666_667);
 /// Untimed packets at the start of each round, while the relay returns from its silence.

@@ -16,7 +16,7 @@ use crate::{CONFIG, Outcome, ROUNDS, SMOOTHING, median, write_take};
 const MOST_MICROSECONDS: f64 = 10.0;
 
 thread_local! {
-    static STARTED: Cell<Option<Instant>> = const { Cell::new(None) };
+    pub static STARTED: Cell<Option<Instant>> = const { Cell::new(None) };
 }
 
 pub fn measure(folder: &Path) -> Outcome<bool> {
@@ -58,10 +58,10 @@ pub fn measure(folder: &Path) -> Outcome<bool> {
     Ok(layered.0 < MOST_MICROSECONDS)
 }
 
-struct Stopwatch;
+pub struct Stopwatch;
 
 #[derive(serde::Deserialize)]
-struct NoSettings {}
+pub struct NoSettings {}
 
 impl NodeType for Stopwatch {
     const NAME: &str = "stopwatch";

@@ -1,6 +1,7 @@
 //! Rendering: its speed, its memory, and the cost of one pose. See docs/performance.md.
 
 mod evaluation;
+mod three_vrm;
 
 use std::error::Error;
 use std::fs::{self, File};
@@ -34,6 +35,9 @@ fn main() -> Outcome<ExitCode> {
     let folder = tempfile::tempdir()?;
     let folder = folder.path();
     fs::write(folder.join("rig.toml"), format!("{CONFIG}{SMOOTHING}"))?;
+    if std::env::args().any(|argument| argument == "--three-vrm") {
+        return three_vrm::measure(folder).map(|()| ExitCode::SUCCESS);
+    }
     let met = [evaluation::measure(folder)?, speed(folder)?, memory(folder)?];
     Ok(if met == [true; 3] { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
