@@ -25,6 +25,9 @@ use crate::runtime::{BridgeError, BusyPort, Runtime, Worker, lock};
 
 /// Runs a config on threads of its own, until it is dropped. It logs through `tracing`.
 ///
+/// A panic, as in a custom node, ends only its own thread. [`cli::main`](crate::cli::main) ends the process instead;
+/// another host can do so in its panic hook.
+///
 /// ```
 /// use facewire::{Bridge, Config, Registry};
 ///

@@ -137,3 +137,22 @@ fn a_cast_outgrows_the_usual_limit_on_open_files() {
     let sent = Phone::new("iPhone", bridge.input()).send(&[(JAW_OPEN, 0.5)]);
     assert_eq!(tap.face().values, sent.values);
 }
+
+#[test]
+fn a_chain_of_bridges_keeps_each_phones_values_and_timecode() {
+    let tier = |routes: &[(&str, SocketAddr)]| {
+        let route = |(name, to): &(&str, SocketAddr)| {
+            let output = format!("[[output]]\nperformer = '{name}'\nprotocol = 'live-link-face'\nto = '{to}'\n");
+            format!("{}subject = '{name}'\n{}{output}", input(name, "live-link-face"), performer(name, name))
+        };
+        Running::start(&routes.iter().map(route).collect::<String>())
+    };
+    let (names, taps) = (["Ada", "Bo"], [Tap::new(), Tap::new()]);
+    let behind = [0, 1].map(|place| tier(&[(names[place], taps[place].address())]));
+    let front = tier(&[0, 1].map(|place| (names[place], behind[place].input())));
+    for (name, tap) in names.into_iter().zip(&taps) {
+        let values: Vec<_> = (0..61).map(|place| (place, place as f32 / 100.0)).collect();
+        let (sent, received) = (Phone::new(name, front.input()).send(&values), tap.face());
+        assert_eq!(received, Face { device: received.device.clone(), ..sent });
+    }
+}

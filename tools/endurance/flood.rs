@@ -31,7 +31,7 @@ fn flood(target: &str, time: Duration) -> String {
     let log_lines = bridge.process.wait_for("its log", |_, stderr| Some(stderr.lines().count()));
     assert!(log_lines < 50, "the flood made {log_lines} lines of log");
     format!(
-        "{:.0} a second on `{target}` ({counted} of {sent} counted), 0 of {} frames lost, p99 {:.0} µs",
+        "{:.0} a second on `{target}` ({counted} problems counted), 0 of {} frames lost, p99 {:.0} µs",
         f64::from(sent) / took.as_secs_f64(),
         show.trips.len(),
         latency(&show.trips, 99)
