@@ -5,31 +5,23 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
-use hdrhistogram::Histogram;
 
 use super::backlog::Backlog;
 use super::doorbell::Doorbell;
+use super::latency::Latency;
 use super::output::OutputStage;
 use super::ring::FrameReceiver;
 use super::stats::InputStats;
-use super::status::ReactionStatus;
+use super::survey::Survey;
 use super::{Clock, Worker};
-use crate::asset::Avatar;
-use crate::calibration::Recent;
-use crate::curve::CurveSet;
 use crate::engine::{Command, Engine};
-use crate::frame::Pose;
-use crate::node::InputId;
 use crate::protocol::Problem;
-use crate::text::Line;
 use crate::time::Timestamp;
 
 /// A tick or a command waits this long, for a frame that a pause is about to end.
 const TICK_GRACE: Duration = Duration::from_millis(1);
 /// After a longer stall, the missed ticks are skipped.
 const CATCH_UP: Duration = Duration::from_millis(250);
-/// Latency figures cover this much time, or up to twice as much.
-const LATENCY_WINDOW: Duration = Duration::from_secs(5);
 
 #[allow(clippy::large_enum_variant, reason = "a boxed command would be freed on the evaluation thread")]
 pub(super) enum Message {
@@ -72,66 +64,6 @@ impl Inbox {
             self.first = None;
             engine.command(command, time, stage);
         }
-    }
-}
-
-/// Room, made elsewhere, for a look at the engine. The evaluation thread fills it and sends it back.
-pub(super) struct Survey {
-    pub scope: Scope,
-    /// The median and the 99th percentile, from arrival to the last datagram out.
-    pub latency: Option<[Duration; 2]>,
-    pub performers: Vec<PerformerSurvey>,
-    pub input_names: Vec<String>,
-    /// Of the input that the scope names.
-    pub recent: Recent,
-    /// Of the performer that the scope names, before calibration and nodes.
-    pub raw: CurveSet,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Scope {
-    Counts,
-    Nodes,
-    Pose(usize),
-    Input(usize),
-}
-
-pub(super) struct PerformerSurvey {
-    pub pose: Pose,
-    pub poses: u64,
-    pub avatar: Arc<Avatar>,
-    pub inputs: Vec<InputId>,
-    pub shown_curves: crate::curve::CurveMask,
-    /// Of the resampler, in seconds.
-    pub delay: Option<f64>,
-    pub nodes: Vec<(&'static str, Line)>,
-    pub reactions: Vec<ReactionStatus>,
-}
-
-impl Survey {
-    pub fn of(engine: &Engine) -> Box<Self> {
-        let performers = engine.performers().iter().enumerate().map(|(index, performer)| PerformerSurvey {
-            inputs: engine.inputs_of(index).into(),
-            shown_curves: performer.face().effective_curves(),
-            delay: None,
-            pose: performer.pose().clone(),
-            poses: 0,
-            avatar: performer.avatar().clone(),
-            nodes: performer.nodes().map(|(kind, _)| (kind, Line::default())).collect(),
-            reactions: performer
-                .reactions()
-                .iter()
-                .map(|reaction| ReactionStatus { name: reaction.name, tag: reaction.tag })
-                .collect(),
-        });
-        Box::new(Self {
-            scope: Scope::Counts,
-            latency: None,
-            performers: performers.collect(),
-            input_names: engine.input_names().map(String::from).collect(),
-            recent: Recent::default(),
-            raw: CurveSet::default(),
-        })
     }
 }
 
@@ -243,7 +175,7 @@ impl Evaluation {
         }
         let held_until = self.plan.stage.release(|| self.clock.now());
         if let Some(mut survey) = self.inbox.survey.take() {
-            self.fill(&mut survey);
+            survey.fill(&self.plan.engine, &mut self.latency, self.clock.now());
             // There is only one survey, so there is room for it.
             let _ = self.inbox.surveys.try_send(survey);
         }
@@ -296,60 +228,5 @@ impl Evaluation {
         next.feeds.iter().for_each(|feed| self.doorbell.mark(feed.bell));
         // Whoever sent a plan waits for the old one, so there is room for it.
         let _ = self.inbox.retired.try_send(std::mem::replace(&mut self.plan, next));
-    }
-
-    fn fill(&mut self, survey: &mut Survey) {
-        if let Scope::Pose(index) = survey.scope {
-            self.plan.engine.raw_curves(index, self.clock.now(), &mut survey.raw);
-            return survey.performers[index].pose.copy_from(self.plan.engine.performers()[index].pose());
-        } else if let Scope::Input(index) = survey.scope {
-            return survey.recent.clone_from(self.plan.engine.recent(index));
-        }
-        survey.latency = self.latency.quantiles(self.clock.now());
-        for (entry, performer) in survey.performers.iter_mut().zip(self.plan.engine.performers()) {
-            (entry.pose.tracking, entry.poses) = (performer.is_tracking(), performer.poses_made());
-            entry.delay = performer.delay();
-            entry.pose.layers.clear();
-            entry.pose.layers.extend(performer.layers());
-            for ((_, line), (_, node)) in entry.nodes.iter_mut().zip(performer.nodes()) {
-                if survey.scope == Scope::Nodes {
-                    *line = Line::default();
-                    let _ = node.debug(line);
-                }
-            }
-        }
-    }
-}
-
-/// Two histograms of microseconds that take turns, so that old samples leave without a gap in the figures.
-struct Latency {
-    windows: [Histogram<u32>; 2],
-    turned_at: Timestamp,
-}
-
-impl Latency {
-    fn new() -> Self {
-        let window = || Histogram::new_with_bounds(1, 10_000_000, 2).expect("the bounds are valid");
-        Self { windows: [window(), window()], turned_at: Timestamp::default() }
-    }
-
-    fn record(&mut self, arrival: Timestamp, now: Timestamp) {
-        self.turn(now);
-        self.windows.iter_mut().for_each(|window| window.saturating_record(now.since(arrival).as_micros() as u64));
-    }
-
-    fn quantiles(&mut self, now: Timestamp) -> Option<[Duration; 2]> {
-        self.turn(now);
-        let older = &self.windows[0];
-        (!older.is_empty())
-            .then(|| [0.5, 0.99].map(|quantile| Duration::from_micros(older.value_at_quantile(quantile))))
-    }
-
-    fn turn(&mut self, now: Timestamp) {
-        if now.since(self.turned_at) > LATENCY_WINDOW {
-            self.windows.swap(0, 1);
-            self.windows[1].reset();
-            self.turned_at = now;
-        }
     }
 }

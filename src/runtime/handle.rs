@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, Sender, TryRecvError};
 
 use super::doorbell::{Doorbell, Source};
-use super::evaluation::{Inbox, Message, Plan, Scope, Survey};
+use super::evaluation::{Inbox, Message, Plan};
 use super::log::Log;
 use super::stats::{InputStats, OutputStats};
 use super::status::Status;
+use super::survey::{Scope, Survey};
 use super::{BridgeError, Clock, Recorder, lock, wait_for};
 use crate::asset::Avatar;
 use crate::calibration::Recent;

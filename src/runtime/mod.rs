@@ -12,6 +12,7 @@ mod doorbell;
 mod evaluation;
 mod handle;
 mod inputs;
+mod latency;
 mod log;
 mod output;
 #[cfg_attr(not(target_os = "linux"), path = "placement_elsewhere.rs")]
@@ -23,6 +24,7 @@ mod ring;
 pub(crate) mod socket;
 mod stats;
 pub(crate) mod status;
+mod survey;
 mod vtube_studio;
 
 use std::net::SocketAddr;

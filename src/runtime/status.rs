@@ -8,10 +8,10 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::evaluation::{PerformerSurvey, Scope, Survey};
 use super::log::LogEntry;
 use super::recorder::{PhoneStatus, TakesStatus};
 use super::stats::{InputStats, OutputStats};
+use super::survey::{PerformerSurvey, Scope, Survey};
 use super::{Handle, RecordingStatus};
 use crate::curve::CurveMask;
 use crate::frame::{LayerState, Name};
