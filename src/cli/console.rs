@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::io::{IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::UNIX_EPOCH;
+use std::time::{Duration, UNIX_EPOCH};
 
 use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::fmt::format::Writer;
@@ -13,6 +13,9 @@ use tracing_subscriber::registry::LookupSpan;
 
 /// The live line as it stands on the screen.
 static LIVE_LINE: Mutex<String> = Mutex::new(String::new());
+
+/// How long a process may outlive a panic.
+const LAST_WORDS: Duration = Duration::from_secs(4);
 
 static LOGS_JSON: AtomicBool = AtomicBool::new(false);
 
@@ -29,7 +32,11 @@ pub(super) fn install(format: LogFormat) {
     let _ = tracing_subscriber::fmt().event_format(LogLine).with_writer(|| LogWriter).try_init();
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        // First, since a terminal may be stuck.
+        // A terminal may be stuck, so the take comes first and the end does not depend on the message.
+        let _ = std::thread::Builder::new().spawn(|| {
+            std::thread::sleep(LAST_WORDS);
+            std::process::exit(1);
+        });
         crate::runtime::close_takes();
         let farewell = "facewire stops rather than run half alive. Please report this.";
         let _ = if LOGS_JSON.load(Relaxed) {

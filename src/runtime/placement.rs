@@ -38,7 +38,7 @@ impl Task {
 pub(super) struct Placement {
     /// The receiver and the evaluation thread.
     tasks: [Task; 2],
-    /// None where the user has chosen one.
+    /// None leaves it as it is.
     priority: Option<Priority>,
     allowed: Option<CpuSet>,
     last: (Timestamp, [u64; 3]),
@@ -49,7 +49,8 @@ pub(super) struct Placement {
 impl Placement {
     pub fn new(tasks: [Task; 2]) -> Self {
         let allowed = sched_getaffinity(None).ok();
-        let priority = Priority::of_this_thread();
+        // On a lone core, a real-time thread that spins on a channel would starve the thread that it waits for.
+        let priority = Priority::of_this_thread().filter(|_| allowed.is_some_and(|cores| cores.count() > 1));
         Self {
             tasks,
             priority,

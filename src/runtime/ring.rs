@@ -79,7 +79,9 @@ impl FrameReceiver {
                 self.ring.try_pop()
             });
             let Some(Numbered(number, frame)) = next else { return dropped };
-            let gives_way = frame.time < stale_before && (in_ring > 0 || overflowed.is_some());
+            // No later frame repeats a restart or a `Thru` message.
+            let is_stale = frame.time < stale_before && !frame.reconnected && frame.thru.is_empty();
+            let gives_way = is_stale && (in_ring > 0 || overflowed.is_some());
             if let Some(gap) = number.checked_sub(self.expected).filter(|_| !gives_way) {
                 (dropped, self.expected) = (dropped + gap, number + 1);
                 visit(&frame);
@@ -116,6 +118,11 @@ mod tests {
         assert_eq!(pass(ends, 0..10, 7), (vec![7, 8, 9], 7));
         assert_eq!(pass(ends, 10..20, 99), (vec![19], 9));
         assert_eq!(pass(ends, 20..220, 999), (vec![219], 199));
+        let mut with_message = Frame { time: Timestamp(221), ..Frame::default() };
+        with_message.thru.push(b"once");
+        ends.0.send(&Frame { time: Timestamp(220), reconnected: true, ..Frame::default() });
+        ends.0.send(&with_message);
+        assert_eq!(pass(ends, 222..225, 999), (vec![220, 221, 224], 2));
     }
 
     #[test]

@@ -1,4 +1,5 @@
-// Prints the median microseconds of three-vrm's humanoid and expression update: MODEL.vrm POSES.jsonl PASSES.
+// Prints the median microseconds of three-vrm's humanoid and expression update, which sets morph weights too.
+// Arguments: MODEL.vrm POSES.jsonl PASSES.
 
 import { readFile } from "node:fs/promises";
 

@@ -65,6 +65,8 @@ curves = ['*', '!tongueOut']
 pub struct Cast {
     pub performers: usize,
     pub hertz: u32,
+    /// Whether all phones send at the start of a frame, instead of spread evenly over it.
+    pub is_in_step: bool,
     /// Where the poses come back.
     pub receiver: UdpSocket,
 }
@@ -85,14 +87,14 @@ pub struct Show {
 
 impl Cast {
     pub fn new(performers: usize) -> Self {
-        Self { performers, hertz: 60, receiver: receiver() }
+        Self { performers, hertz: 60, is_in_step: false, receiver: receiver() }
     }
 
     pub fn address(&self) -> SocketAddr {
         self.receiver.local_addr().unwrap()
     }
 
-    /// Sends for as long as `meanwhile` runs, with the phones' packets spread evenly over each frame.
+    /// Sends for as long as `meanwhile` runs.
     pub fn perform<T>(&self, to: SocketAddr, wire: Wire, meanwhile: impl FnOnce() -> T) -> (Show, T) {
         assert!(to.ip().is_loopback());
         let is_over = AtomicBool::new(false);
@@ -125,7 +127,8 @@ impl Cast {
             head.last_chunk_mut::<17>().unwrap()[..4].copy_from_slice(&(frame as u32).to_be_bytes());
             values.copy_from_slice(wave[frame % 63..][..61].as_flattened());
             values.as_chunks_mut().0[TONGUE_OUT] = (number as f32 / NUMBERS as f32).to_be_bytes();
-            thread::sleep(Duration::from_secs_f64(gap * number as f64).saturating_sub(start.elapsed()));
+            let slot = if self.is_in_step { frame * self.performers } else { number };
+            thread::sleep(Duration::from_secs_f64(gap * slot as f64).saturating_sub(start.elapsed()));
             sent.push(Instant::now());
             socket.send_to(packet, to).unwrap();
         }

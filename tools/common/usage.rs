@@ -13,6 +13,15 @@ pub fn cpu_time(process: u32) -> Duration {
     fs::read_dir(format!("/proc/{process}/task")).unwrap().flatten().filter_map(of_thread).sum()
 }
 
+pub fn has_real_time_thread(process: u32) -> bool {
+    let policy = |thread: fs::DirEntry| {
+        let fields = fs::read_to_string(thread.path().join("stat")).ok()?;
+        fields.rsplit_once(") ")?.1.split(' ').nth(38).map(String::from)
+    };
+    let threads = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
+    threads.filter_map(policy).any(|policy| policy == "1")
+}
+
 pub fn megabytes(process: u32) -> f64 {
     memory(process, "VmRSS:")
 }

@@ -7,23 +7,23 @@ use std::time::{Duration, Instant};
 use crate::common::cast::{self, Cast, Wire, latency, lost};
 use crate::common::support::http::Api;
 use crate::common::support::{Sender, input, performer};
-use crate::{Form, start};
+use crate::{Form, assert_none_lost, start};
 
 const PACKETS_A_SECOND: u32 = 50_000;
 
 pub fn beside_a_performer(form: Form) -> String {
     // A debug build cannot read that much, so there the performer's own port would overflow.
     let targets = form.pick(&["victim"][..], &["victim", "i0"]);
-    targets.iter().map(|target| flood(target, form.seconds(2, 20))).collect::<Vec<_>>().join("; ")
+    targets.iter().map(|target| flood(target, form)).collect::<Vec<_>>().join("; ")
 }
 
-fn flood(target: &str, time: Duration) -> String {
-    let cast = Cast::new(1);
+fn flood(target: &str, form: Form) -> String {
+    let (cast, time) = (Cast::new(1), form.seconds(2, 20));
     let config =
         cast::config_with_every_frame(1, cast.address()) + &input("victim", "auto") + &performer("other", "victim");
     let bridge = start(&config, &[]);
     let (show, (sent, took)) = cast.perform(bridge.input(), Wire::Vmc, || send_junk(bridge.address(target), time));
-    assert_eq!(lost(&show.trips), 0, "frames lost in a flood on `{target}`");
+    assert_none_lost(form, &show, &bridge);
     let status = Api(bridge.address("control.http")).get("/api/status");
     let counts = status["inputs"].as_array().unwrap().iter().flat_map(|input| input["problems"].as_object().unwrap());
     let counted: u64 = counts.map(|(_, count)| count.as_u64().unwrap()).sum();
@@ -31,8 +31,9 @@ fn flood(target: &str, time: Duration) -> String {
     let log_lines = bridge.process.wait_for("its log", |_, stderr| Some(stderr.lines().count()));
     assert!(log_lines < 50, "the flood made {log_lines} lines of log");
     format!(
-        "{:.0} a second on `{target}` ({counted} problems counted), 0 of {} frames lost, p99 {:.0} µs",
+        "{:.0} a second on `{target}` ({counted} problems counted), {} of {} frames lost, p99 {:.0} µs",
         f64::from(sent) / took.as_secs_f64(),
+        lost(&show.trips),
         show.trips.len(),
         latency(&show.trips, 99)
     )

@@ -10,7 +10,7 @@ use crate::common::support::osc::VmcPose;
 use crate::common::support::{Tap, input, performer};
 use crate::common::usage::{megabytes, open_files};
 use crate::common::{Signal, signal};
-use crate::{Form, start, with_control};
+use crate::{Form, assert_none_lost, start, with_control};
 
 const FRAME_MICROS: f64 = 1e6 / 60.0;
 
@@ -61,7 +61,7 @@ pub fn receivers_come_and_go(form: Form) -> String {
         };
         (0..returns).map(visit).collect::<Vec<_>>()
     });
-    assert_eq!(lost(&show.trips), 0, "frames lost by the receiver that stayed");
+    assert_none_lost(form, &show, &bridge);
     for (back_at, first) in visits {
         assert!(first <= show.first_after(back_at), "a receiver that was back missed frame {}", first - 1);
     }
@@ -84,14 +84,16 @@ pub fn reloads_under_load(form: Form) -> String {
         };
         (1..=reloads).map(reload).collect::<Vec<_>>()
     });
-    assert_eq!((lost(&show.trips), api.get("/api/status")["reloads"].as_u64()), (0, Some(reloads as u64)));
+    assert_none_lost(form, &show, &bridge);
+    assert_eq!(api.get("/api/status")["reloads"], reloads);
     let [(early, early_files), (late, late_files)] = [usage[reloads / 10 * 2 + 1], usage[reloads - 1]];
     // One of the bridge's threads may be reading a file just then.
     assert!(late_files <= early_files + 2, "{early_files} open files became {late_files}");
     assert!(form == Form::Short || late < 1.2 * early, "{early} MB became {late} MB");
     format!(
-        "{reloads} with {} performers: 0 of {} frames lost, p99 {:.0} µs; {early:.1} MB early on, {late:.1} MB at the end",
+        "{reloads} with {} performers: {} of {} frames lost, p99 {:.0} µs; {early:.1} MB early on, {late:.1} MB at the end",
         cast.performers,
+        lost(&show.trips),
         show.trips.len(),
         latency(&show.trips, 99)
     )

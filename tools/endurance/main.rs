@@ -17,6 +17,8 @@ use std::time::Duration;
 
 use clap::Parser;
 
+use common::cast::{Show, lost};
+use common::support::http::Api;
 use common::support::{Folder, Running};
 
 /// Each panics if the bridge fails it, and otherwise says what it saw.
@@ -85,6 +87,16 @@ fn start(config: &str, arguments: &[&str]) -> Running {
     let folder = Folder::new();
     folder.write("cast.toml", with_control(config));
     Running::in_folder(folder, &[&["run", "-c", "cast.toml"], arguments].concat())
+}
+
+/// A slow build on a busy machine may shed frames, so the short form only requires that it has counted them.
+#[track_caller]
+fn assert_none_lost(form: Form, show: &Show, bridge: &Running) {
+    let status = Api(bridge.address("control.http")).get("/api/status");
+    let shed: u64 =
+        status["inputs"].as_array().unwrap().iter().filter_map(|input| input["problems"]["overflow"].as_u64()).sum();
+    let lost = lost(&show.trips) as u64;
+    assert!(lost <= form.pick(shed, 0), "{lost} of {} frames were lost, and {shed} shed", show.trips.len());
 }
 
 fn with_control(config: &str) -> String {

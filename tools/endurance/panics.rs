@@ -25,6 +25,7 @@ fn panic_on(thread: &str) {
     folder.write("cast.toml", &config);
     let mut command = Command::new(std::env::current_exe().unwrap());
     command.args(["run", "-c", "cast.toml", "--record", "take.mcap"]).current_dir(folder.path(""));
+    command.env("FACEWIRE_CONFIG_DIR", folder.path("saved"));
     let bridge = Running::once_ready(Process::spawn(&mut command), folder);
     let listen = bridge.input();
     let (show, ended) = cast.perform(listen, Wire::Vmc, || {

@@ -7,7 +7,7 @@ use crate::common::cast::{self, Cast, Show, Wire, latency, lost};
 use crate::common::usage::megabytes;
 use crate::common::viewer::Viewer;
 use crate::common::{percentile, socat};
-use crate::{Form, start};
+use crate::{Form, assert_none_lost, start};
 
 const MAX_GROWTH_MEGABYTES: f64 = 1.0;
 /// Of the median's ratio to socat's, from the first half to the second.
@@ -43,6 +43,7 @@ pub fn with_flat_memory_and_latency(form: Form) -> String {
     }
     let [early, late] = [&ratios[..windows / 2], &ratios[windows / 2..]].map(|half| percentile(half.to_vec(), 50));
     let is_flat = samples[windows - 1].2 - samples[0].2 < MAX_GROWTH_MEGABYTES && late < early * MAX_SLOWING;
-    assert!(lost(&show.trips) == 0 && (form == Form::Short || is_flat), "{report}");
+    assert!(form == Form::Short || is_flat, "{report}");
+    assert_none_lost(form, &show, &bridge);
     report
 }

@@ -65,7 +65,11 @@ fn compare_latency(options: &Options) -> bool {
         }
     }
 
-    println!("{} rounds of {} packets, one every 16.7 ms\n", options.rounds, options.packets);
+    println!("{} rounds of {} packets, one every 16.7 ms", options.rounds, options.packets);
+    println!(
+        "facewire has {} priority\n",
+        if relays.iter().any(Relay::is_real_time) { "real-time" } else { "ordinary" }
+    );
     println!("{:<26}{:>10}{:>10}{:>9}{:>10}{:>9}", "", "datagrams", "median µs", "× socat", "p99 µs", "× socat");
     let ratios = |relay: &Relay| (relay.median() / relays[0].median(), relay.p99() / relays[0].p99());
     let row = |name: &str, relay: &Relay| {

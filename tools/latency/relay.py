@@ -31,7 +31,9 @@ def vmc_messages(values: list[float]) -> Iterator[OscMessage]:
     rest = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0)
     half_yaw = values[FaceBlendShape.HeadYaw.value] / 2
     yield message("Root/Pos", "root", *rest)
-    yield message("Bone/Pos", "Head", *rest[:4], math.sin(half_yaw), 0.0, math.cos(half_yaw))
+    yield message(
+        "Bone/Pos", "Head", *rest[:4], math.sin(half_yaw), 0.0, math.cos(half_yaw)
+    )
     for bone in RESTING_BONES:
         yield message("Bone/Pos", bone, *rest)
     for shape, value in zip(SHAPES[:52], values):
@@ -56,7 +58,10 @@ def relay(udp: socket.socket, protocol: str, port: int) -> None:
     values, sent = [0.0] * len(SHAPES), PyLiveLinkFace()
     while True:
         _, face = PyLiveLinkFace.decode(udp.recv(65536))
-        values = [old + ALPHA * (face.get_blendshape(shape) - old) for shape, old in zip(SHAPES, values)]
+        values = [
+            old + ALPHA * (face.get_blendshape(shape) - old)
+            for shape, old in zip(SHAPES, values)
+        ]
         if protocol == "vmc":
             for datagram in as_vmc(values):
                 udp.sendto(datagram, ("127.0.0.1", port))
@@ -69,6 +74,5 @@ def relay(udp: socket.socket, protocol: str, port: int) -> None:
 if __name__ == "__main__":
     with socket.socket(type=socket.SOCK_DGRAM) as listener:
         listener.bind(("127.0.0.1", 0))
-        listener.settimeout(60)
         print(f"127.0.0.1:{listener.getsockname()[1]}", flush=True)
         relay(listener, sys.argv[1], int(sys.argv[2]))

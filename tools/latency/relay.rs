@@ -23,7 +23,7 @@ enum Subject {
 }
 
 pub struct Relay {
-    _subject: Subject,
+    subject: Subject,
     phone: Phone,
     receiver: UdpSocket,
     is_vmc: bool,
@@ -76,7 +76,7 @@ impl Relay {
     fn new(subject: Subject, listen: SocketAddr, receiver: UdpSocket) -> Self {
         receiver.set_read_timeout(Some(PATIENCE)).unwrap();
         let phone = Phone::new("iPhone", listen);
-        Self { _subject: subject, phone, receiver, is_vmc: false, dashboard: None, rounds: Vec::new(), datagrams: 0 }
+        Self { subject, phone, receiver, is_vmc: false, dashboard: None, rounds: Vec::new(), datagrams: 0 }
     }
 
     /// A viewer stays only for its own relay's round, so that it does not weigh on the baseline.
@@ -136,6 +136,10 @@ impl Relay {
     /// Of all rounds together.
     pub fn p99(&self) -> f64 {
         percentile(self.rounds.concat(), 99)
+    }
+
+    pub fn is_real_time(&self) -> bool {
+        matches!(&self.subject, Subject::Bridge(bridge) if common::usage::has_real_time_thread(bridge.process.id()))
     }
 
     pub fn mean_datagrams(&self) -> f64 {

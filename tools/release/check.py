@@ -19,7 +19,8 @@ import web_libraries
 from project import ROOT, ReleaseError, output_of, run_script, version
 
 PROGRAM = "facewire.exe" if os.name == "nt" else "facewire"
-DEMO_SECONDS = 4
+# It is ended as soon as it has been looked at.
+DEMO_SECONDS = 120
 PATIENCE_SECONDS = 30
 # Apart from the usual one, where cargo would mistake the package's build for the tree's.
 TARGET_FOLDER = ROOT / "target/install-check"
@@ -59,6 +60,11 @@ def running_demo(program: Path, scratch: Path) -> Iterator[str]:
         app.bind(("127.0.0.1", 0))
         app.settimeout(PATIENCE_SECONDS)
         out = f"--out=vmc://127.0.0.1:{app.getsockname()[1]}"
+        brief = [str(program), "demo", "--seconds=1", out]
+        ended = subprocess.run(
+            brief, cwd=empty, env=variables, stdin=subprocess.DEVNULL, check=False
+        )
+        require(ended.returncode == 0, "the demo failed")
         demo = subprocess.Popen(
             [program, "demo", f"--seconds={DEMO_SECONDS}", out],
             cwd=empty,
@@ -70,7 +76,6 @@ def running_demo(program: Path, scratch: Path) -> Iterator[str]:
             address = dashboard_address(demo, stdout)
             require(b"/VMC/Ext/" in app.recv(65536), "the demo sent no VMC")
             yield address
-            require(demo.wait(PATIENCE_SECONDS) == 0, "the demo failed")
         finally:
             demo.kill()
             demo.wait()

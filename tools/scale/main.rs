@@ -21,6 +21,8 @@ const WARM_UP: Duration = Duration::from_millis(1500);
 const TARGET_CAST: usize = 256;
 const MAX_P99_MICROS: f64 = 2000.0;
 const MAX_MEGABYTES: f64 = 200.0;
+/// By how much one cast's cost varies between runs.
+const COST_NOISE: f64 = 1.2;
 
 /// Sends many phones through one bridge, each out as a VMC skeleton. Exits with 1 if a target is missed.
 #[derive(Parser)]
@@ -49,6 +51,7 @@ struct Figures {
     /// In microseconds: the median, the 99th percentile and the worst.
     latency: [f64; 3],
     cores: f64,
+    micros_a_pose: f64,
     megabytes: f64,
 }
 
@@ -58,27 +61,30 @@ fn main() -> ExitCode {
         println!("run this on Linux with: cargo bench --bench scale");
         return ExitCode::SUCCESS;
     }
-    println!("cast            frames/s   lost % datagrams median µs   p99 µs worst µs   core %  µs a frame      MB");
-    let (time, mut is_met, mut cost_of_one) = (Duration::from_secs(options.seconds), true, None);
+    println!("cast            frames/s   lost % datagrams median µs   p99 µs worst µs   core %   µs a pose      MB");
+    let (time, mut verdicts, mut least_cost) = (Duration::from_secs(options.seconds), Vec::new(), f64::INFINITY);
     for &(performers, hertz) in &options.casts {
         let cast = Cast { hertz, ..Cast::new(performers) };
         let figures = through_facewire(&cast, time);
         print(&format!("{performers} at {hertz} Hz"), &figures);
-        // Growth is linear at worst as long as a frame costs no more than a lone performer's.
-        let cost = figures.cores / figures.frames_a_second;
-        is_met &= cost <= *cost_of_one.get_or_insert(if performers == 1 { cost } else { f64::INFINITY });
+        if hertz == 60 && performers <= TARGET_CAST {
+            let is_linear = figures.micros_a_pose <= least_cost * COST_NOISE;
+            let claim = format!("a pose costs no more among {performers} than in any cast before");
+            verdicts.extend(least_cost.is_finite().then_some((claim, is_linear)));
+            least_cost = least_cost.min(figures.micros_a_pose);
+        }
         if (performers, hertz) == (TARGET_CAST, 60) {
+            let is_whole = figures.lost_percent == 0.0 && figures.datagrams_a_pose.fract() == 0.0;
+            let is_met = is_whole && figures.latency[1] < MAX_P99_MICROS && figures.megabytes < MAX_MEGABYTES;
+            let claim = format!("{performers} lose nothing, p99 under {MAX_P99_MICROS} µs, under {MAX_MEGABYTES} MB");
+            verdicts.push((claim, is_met));
             let (socat, listen) = common::socat(&cast.receiver);
             print("  socat", &measure(&cast, socat.id(), listen, Wire::LiveLinkFace, time));
-            let is_whole = figures.lost_percent == 0.0 && figures.datagrams_a_pose.fract() == 0.0;
-            is_met &= is_whole && figures.latency[1] < MAX_P99_MICROS && figures.megabytes < MAX_MEGABYTES;
+            print("  in step", &through_facewire(&Cast { is_in_step: true, ..cast }, time));
         }
     }
-    println!(
-        "\nlinear cost; {TARGET_CAST} with no loss, p99 under {MAX_P99_MICROS} µs, under {MAX_MEGABYTES} MB: {}",
-        verdict(is_met)
-    );
-    if is_met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    verdicts.iter().for_each(|(claim, is_met)| println!("{claim}: {}", verdict(*is_met)));
+    if verdicts.iter().all(|(_, is_met)| *is_met) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 fn through_facewire(cast: &Cast, time: Duration) -> Figures {
@@ -96,7 +102,10 @@ fn measure(cast: &Cast, process: u32, listen: SocketAddr, wire: Wire, time: Dura
         (from, Instant::now(), cpu_time(process) - cpu)
     });
     let (trips, seconds) = (show.between(from, until), (until - from).as_secs_f64());
+    let offered = seconds * cast.performers as f64 * f64::from(cast.hertz);
+    assert!(trips.len() as f64 > 0.98 * offered, "the generator has fallen behind");
     Figures {
+        micros_a_pose: micros(cpu) / (trips.len() - lost(trips)) as f64,
         frames_a_second: trips.len() as f64 / seconds,
         lost_percent: 100.0 * lost(trips) as f64 / trips.len() as f64,
         datagrams_a_pose: show.datagrams as f64 / (show.trips.len() - lost(&show.trips)) as f64,
@@ -109,7 +118,7 @@ fn measure(cast: &Cast, process: u32, listen: SocketAddr, wire: Wire, time: Dura
 fn print(name: &str, figures: &Figures) {
     let Figures { frames_a_second, lost_percent, datagrams_a_pose, latency: [median, p99, worst], megabytes, .. } =
         figures;
-    let (percent, cost) = (100.0 * figures.cores, micros(Duration::from_secs_f64(figures.cores / frames_a_second)));
+    let (percent, cost) = (100.0 * figures.cores, figures.micros_a_pose);
     println!(
         "{name:<15}{frames_a_second:>9.0}{lost_percent:>9.3}{datagrams_a_pose:>10.2}{median:>10.0}{p99:>9.0}{worst:>9.0}\
          {percent:>9.1}{cost:>12.1}{megabytes:>8.1}"

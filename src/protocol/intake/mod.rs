@@ -28,7 +28,7 @@ pub(crate) struct Intake {
     ports: Vec<Port>,
     /// The first port of each protocol.
     firsts: Vec<usize>,
-    /// The ports that name a subject, sorted by it in lower case. No datagram should visit hundreds of ports.
+    /// The ports that name a subject, sorted by it in lower case, since there may be hundreds.
     named: Vec<(Vec<u8>, usize)>,
     unnamed: Vec<usize>,
     /// The ports with a deadline, in order.
