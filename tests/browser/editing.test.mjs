@@ -41,17 +41,15 @@ test("a second performer's output is offered an address or a subject of its own"
   const rig = await Rig.start(t, { performer: '[[performer]]\nname = "guest"\ninputs = ["phone"]' });
   const edits = [];
   // The page is shown a first performer who sends to two apps, and no edit reaches the bridge.
+  const json = await (await fetch(`http://${rig.host}/api/config`)).json();
+  json.config.input.push({ name: "suit", protocol: "vmc", listen: "0.0.0.0:39540" });
+  json.config.output = [
+    { performer: "main", protocol: "vmc", to: "127.0.0.1:39539" },
+    { performer: "main", protocol: "live-link-face", to: 11111, subject: "facewire" },
+  ];
   const prepare = async (page) => {
     await withoutLocalLibraries(page);
-    await page.route("**/api/config", async (route) => {
-      const json = await (await route.fetch()).json();
-      json.config.input.push({ name: "suit", protocol: "vmc", listen: "0.0.0.0:39540" });
-      json.config.output = [
-        { performer: "main", protocol: "vmc", to: "127.0.0.1:39539" },
-        { performer: "main", protocol: "live-link-face", to: 11111, subject: "facewire" },
-      ];
-      await route.fulfill({ json });
-    });
+    await page.route("**/api/config", (route) => route.fulfill({ json }));
     await page.route("**/api/config/edit", (route) => {
       edits.push(...route.request().postDataJSON().edits);
       return route.abort();
