@@ -1,4 +1,4 @@
-//! While their load is light, keeps the receiver and the evaluation thread on one core, and the latter ahead of others.
+//! While their load is light, keeps the receiver and the evaluation thread on one core. The latter goes ahead of others.
 //!
 //! Left alone, Linux wakes the evaluation thread on another, sleeping core, which takes longer than all of
 //! a frame's work. Elsewhere the system's own choice stands.
@@ -74,8 +74,7 @@ impl Placement {
             self.is_together = !self.is_together;
             let mut one = CpuSet::new();
             one.set(sched_getcpu().min(CpuSet::MAX_CPU - 1));
-            // A heavy load must not take a core at real-time priority.
-            self.priority.iter().for_each(|priority| priority.set(self.tasks[1].0, self.is_together));
+            self.priority.iter().for_each(|priority| priority.raise(self.tasks[1].0, self.is_together));
             for Task(id) in self.tasks {
                 // Where the system refuses, the threads just stay as they were.
                 let _ = sched_setaffinity(Some(id), if self.is_together { &one } else { &allowed });

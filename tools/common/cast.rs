@@ -49,7 +49,11 @@ pub fn config(performers: usize, to: SocketAddr) -> String {
 
 /// For counting losses: here not even a burst may cost a pose.
 pub fn config_with_every_frame(performers: usize, to: SocketAddr) -> String {
-    config(performers, to).replace("[[output]]", "[[output]]\nevery_frame = true")
+    config_with("every_frame = true", performers, to)
+}
+
+pub fn config_with(output_keys: &str, performers: usize, to: SocketAddr) -> String {
+    config(performers, to).replace("[[output]]", &format!("[[output]]\n{output_keys}"))
 }
 
 fn performer(index: usize, to: SocketAddr) -> String {
@@ -142,7 +146,7 @@ impl Cast {
 
     fn receive(&self, wire: Wire, is_over: &AtomicBool) -> (Vec<(usize, Instant)>, usize) {
         self.receiver.set_read_timeout(Some(QUIET)).unwrap();
-        let (mut buffer, mut number, mut arrivals, mut datagrams) = ([0; 2048], None, Vec::new(), 0);
+        let (mut buffer, mut number, mut arrivals, mut datagrams) = ([0; 16_384], None, Vec::new(), 0);
         loop {
             let was_over = is_over.load(Relaxed);
             match self.receiver.recv(&mut buffer) {

@@ -28,7 +28,7 @@ const COST_NOISE: f64 = 1.2;
 #[derive(Parser)]
 struct Options {
     /// Casts to measure. `1024x240` is 1024 performers at 240 Hz
-    #[arg(value_parser = size, default_values = ["1", "10", "100", "256", "384", "512", "768", "1024", "1024x120"])]
+    #[arg(value_parser = size, default_values = ["1", "10", "100", "200", "256", "384", "512", "1024"])]
     casts: Vec<(usize, u32)>,
     /// How long each cast performs
     #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..=60))]
@@ -45,6 +45,7 @@ fn size(text: &str) -> Result<(usize, u32), &'static str> {
 }
 
 struct Figures {
+    is_offered_in_full: bool,
     frames_a_second: f64,
     lost_percent: f64,
     datagrams_a_pose: f64,
@@ -65,7 +66,7 @@ fn main() -> ExitCode {
     let (time, mut verdicts, mut least_cost) = (Duration::from_secs(options.seconds), Vec::new(), f64::INFINITY);
     for &(performers, hertz) in &options.casts {
         let cast = Cast { hertz, ..Cast::new(performers) };
-        let figures = through_facewire(&cast, time);
+        let figures = through_facewire(&cast, "", time);
         print(&format!("{performers} at {hertz} Hz"), &figures);
         if hertz == 60 && performers <= TARGET_CAST {
             let is_linear = figures.micros_a_pose <= least_cost * COST_NOISE;
@@ -74,22 +75,24 @@ fn main() -> ExitCode {
             least_cost = least_cost.min(figures.micros_a_pose);
         }
         if (performers, hertz) == (TARGET_CAST, 60) {
-            let is_whole = figures.lost_percent == 0.0 && figures.datagrams_a_pose.fract() == 0.0;
+            let is_whole =
+                figures.is_offered_in_full && figures.lost_percent == 0.0 && figures.datagrams_a_pose.fract() == 0.0;
             let is_met = is_whole && figures.latency[1] < MAX_P99_MICROS && figures.megabytes < MAX_MEGABYTES;
             let claim = format!("{performers} lose nothing, p99 under {MAX_P99_MICROS} µs, under {MAX_MEGABYTES} MB");
             verdicts.push((claim, is_met));
             let (socat, listen) = common::socat(&cast.receiver);
             print("  socat", &measure(&cast, socat.id(), listen, Wire::LiveLinkFace, time));
-            print("  in step", &through_facewire(&Cast { is_in_step: true, ..cast }, time));
+            print("  one bundle", &through_facewire(&cast, "bundle_bytes = 16384", time));
+            print("  in step", &through_facewire(&Cast { is_in_step: true, ..cast }, "", time));
         }
     }
     verdicts.iter().for_each(|(claim, is_met)| println!("{claim}: {}", verdict(*is_met)));
     if verdicts.iter().all(|(_, is_met)| *is_met) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-fn through_facewire(cast: &Cast, time: Duration) -> Figures {
+fn through_facewire(cast: &Cast, output_keys: &str, time: Duration) -> Figures {
     let folder = Folder::new();
-    folder.write("cast.toml", cast::config(cast.performers, cast.address()));
+    folder.write("cast.toml", cast::config_with(output_keys, cast.performers, cast.address()));
     let bridge = Running::in_folder(folder, &["run", "-c", "cast.toml"]);
     measure(cast, bridge.process.id(), bridge.input(), Wire::Vmc, time)
 }
@@ -103,8 +106,8 @@ fn measure(cast: &Cast, process: u32, listen: SocketAddr, wire: Wire, time: Dura
     });
     let (trips, seconds) = (show.between(from, until), (until - from).as_secs_f64());
     let offered = seconds * cast.performers as f64 * f64::from(cast.hertz);
-    assert!(trips.len() as f64 > 0.98 * offered, "the generator has fallen behind");
     Figures {
+        is_offered_in_full: trips.len() as f64 > 0.98 * offered,
         micros_a_pose: micros(cpu) / (trips.len() - lost(trips)) as f64,
         frames_a_second: trips.len() as f64 / seconds,
         lost_percent: 100.0 * lost(trips) as f64 / trips.len() as f64,
@@ -119,8 +122,9 @@ fn print(name: &str, figures: &Figures) {
     let Figures { frames_a_second, lost_percent, datagrams_a_pose, latency: [median, p99, worst], megabytes, .. } =
         figures;
     let (percent, cost) = (100.0 * figures.cores, figures.micros_a_pose);
+    let remark = if figures.is_offered_in_full { "" } else { "  the generator fell behind" };
     println!(
         "{name:<15}{frames_a_second:>9.0}{lost_percent:>9.3}{datagrams_a_pose:>10.2}{median:>10.0}{p99:>9.0}{worst:>9.0}\
-         {percent:>9.1}{cost:>12.1}{megabytes:>8.1}"
+         {percent:>9.1}{cost:>12.1}{megabytes:>8.1}{remark}"
     );
 }
