@@ -50,7 +50,8 @@ impl Bridge {
             )));
         }
         let (before, calibration) = (origin.source.clone(), origin.saved_calibration().map_err(BridgeError::from)?);
-        let text = self.own_text(origin).map_err(Unchanged::Invalid)?;
+        let text = self.own_text(origin).and_then(|text| with_neighbours_by_name(&text, path));
+        let text = text.map_err(Unchanged::Invalid)?;
         let source = Source { name: path.display().to_string(), path: Some(path.into()), text };
         self.change_to(source.clone(), calibration.clone(), origin)?;
         let file = Calibration::file_of(&source).filter(|file| file.exists() || calibration != Calibration::default());
@@ -101,7 +102,10 @@ impl Bridge {
         let is_beside = origin.source.path.is_some() && origin.file().is_some();
         let written = path.file_name().filter(|_| is_beside).unwrap_or(path.as_os_str()).to_string_lossy();
         let edit = Edit { path: vec!["performer".into(), Step::Index(index), "avatar".into()], value: written.into() };
-        let text = Avatar::load(&path).map_err(|error| error.to_string());
+        // The user knows the file by its own name, not by where it was stored.
+        let (stored, chosen) = (Printable(&path.display().to_string()).to_string(), Printable(name).to_string());
+        let chosen = if chosen.is_empty() { "that file" } else { &chosen };
+        let text = Avatar::load(&path).map_err(|error| error.to_string().replacen(&stored, chosen, 1));
         let text = text.and_then(|_| edit::apply(&origin.source.text, &[edit])).map_err(Unchanged::Invalid);
         let outcome = text.and_then(|text| self.run_text(text, &mut origin));
         if outcome.is_err() && is_new {
@@ -109,6 +113,15 @@ impl Bridge {
         }
         outcome
     }
+}
+
+/// Files beside the config go by their names alone, so that the folder can move.
+fn with_neighbours_by_name(text: &str, config: &Path) -> Result<String, String> {
+    let by_name = edit::files(&edit::as_json(text)?).into_iter().filter_map(|file| {
+        let neighbour = Some(Path::new(&file.written)).filter(|written| written.parent() == config.parent())?;
+        Some(Edit { value: neighbour.file_name()?.to_string_lossy().into(), path: file.path })
+    });
+    edit::apply(text, &by_name.collect::<Vec<_>>())
 }
 
 fn absolute(written: &str) -> Value {

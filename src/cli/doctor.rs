@@ -13,6 +13,9 @@ use crate::node::Registry;
 use crate::runtime::BusyPort;
 use crate::text::{Printable, counted};
 
+const OWN_BRIDGE_ADVICE: &str = "If your own facewire holds the port, leave it running. The doctor can ask it once its \
+    config has `http` in [control]; name that address with --to.";
+
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// The config to examine [default: your saved one, else the built-in one]
@@ -80,7 +83,11 @@ fn listen(source: Source, registry: &Registry, duration: Duration) -> Result<Rep
         Printable(&name)
     ));
     std::thread::sleep(duration);
-    Ok(doctor::examine(&bridge.runtime.handle))
+    let mut report = doctor::examine(&bridge.runtime.handle);
+    for finding in report.findings.iter_mut().filter(|finding| finding.id == "port-busy") {
+        finding.fix.insert(0, OWN_BRIDGE_ADVICE.into());
+    }
+    Ok(report)
 }
 
 fn dashboard_port_busy(address: &str) -> Finding {

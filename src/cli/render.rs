@@ -107,6 +107,9 @@ impl Arguments {
         let source = with_avatar(source, self.avatar.as_deref());
         let config = Config::build_calibrated(source, calibration, registry, CurveNames::default())?;
         config.warnings().iter().for_each(console::note);
+        if config.outputs.iter().any(|output| output.is_shaped) {
+            console::note("warning: a render leaves out an output's `mirror`, `curves`, `gain` and `rename`");
+        }
         let mut renderer = Renderer::new(config);
         renderer.edits = self.as_recorded.then(|| (registry.clone(), self.avatar.clone()));
         renderer.rate = self.rate;

@@ -6,13 +6,14 @@ use super::session::{self, Lifetime};
 use super::url::{self, Url};
 use super::{Failure, Outcome, browser, console, watch};
 use crate::bridge::Bridge;
-use crate::config::{Config, Source, presets};
+use crate::config::{Config, ConfigError, Source, presets};
 use crate::curve::CurveNames;
 use crate::node::Registry;
 use crate::runtime::{BusyPort, socket};
 use crate::text::Printable;
 
 const MAX_LINES: usize = 8;
+const SAVED_CONFIG_ADVICE: &str = "Correct that file in a text editor, or rename it to start afresh in the dashboard.";
 
 #[derive(clap::Args, Default, PartialEq)]
 pub(super) struct Arguments {
@@ -43,7 +44,10 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments, registry: &Registry, json: bool) -> Outcome {
     let stop = arguments.lifetime.watch()?;
     let (source, busy) = arguments.source()?;
-    let bridge = launch(source.clone(), registry, busy, arguments.record.as_deref())?;
+    let is_saved_config = arguments.config.is_none() && source.path.is_some();
+    let advised = |error: ConfigError| if is_saved_config { error.followed_by(SAVED_CONFIG_ADVICE) } else { error };
+    let config = build(source.clone(), registry).map_err(advised)?;
+    let bridge = Bridge::start_with(config, busy, arguments.record.as_deref())?;
     bridge.set_home(presets::saved_config());
     say_ready(&bridge);
     if bridge.runtime.handle.inputs().iter().all(|input| input.listen.is_none()) && busy == BusyPort::Warn {
@@ -74,13 +78,13 @@ pub(super) fn start_recording(
     busy: BusyPort,
     take: Option<&Path>,
 ) -> Result<Bridge, Failure> {
-    launch(source, registry, busy, take).inspect(say_ready)
+    Ok(Bridge::start_with(build(source, registry)?, busy, take).inspect(say_ready)?)
 }
 
-fn launch(source: Source, registry: &Registry, busy: BusyPort, take: Option<&Path>) -> Result<Bridge, Failure> {
+fn build(source: Source, registry: &Registry) -> Result<Config, ConfigError> {
     let config = Config::build(source, registry, CurveNames::default())?;
     config.warnings().iter().for_each(console::note);
-    Ok(Bridge::start_with(config, busy, take)?)
+    Ok(config)
 }
 
 fn say_ready(bridge: &Bridge) {
@@ -141,6 +145,7 @@ pub(super) fn describe_inputs(bridge: &Bridge) {
         let host = own.first().copied().filter(|_| listen.ip().is_unspecified()).unwrap_or(listen.ip());
         let host = if host.is_unspecified() { "this PC's address".into() } else { host.to_string() };
         let place = match input.protocol {
+            protocol if listen.ip().is_loopback() => format!("For this PC alone, listening for {protocol} at"),
             "live-link-face" => "In Live Link Face on the phone, add the target".into(),
             "auto" => "In Live Link Face or another app on the phone, send to".into(),
             protocol => format!("Point a tracker that sends {protocol} at"),

@@ -28,6 +28,10 @@ impl ConfigError {
     pub(crate) fn line(&self) -> Option<usize> {
         self.line
     }
+
+    pub(crate) fn followed_by(self, advice: &str) -> Self {
+        Self { rendered: format!("{}\n{advice}", self.rendered), ..self }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -51,6 +51,8 @@ pub(crate) struct Output {
     pub performer: usize,
     /// Whether each frame of a burst is sent on, rather than only the newest.
     pub every_frame: bool,
+    /// Whether it mirrors, scales, selects or renames.
+    pub is_shaped: bool,
     pub encoder: Box<dyn Encoder>,
     /// Equal for outputs whose encoders would be built alike.
     pub fingerprint: u64,
@@ -159,9 +161,21 @@ impl Loader<'_> {
             self.warn_of_slips(table, shaping);
             self.warn_of_lost_names(table, protocol.name);
         }
+        let is_shaped = shaping.is_some();
         let encoder = protocol.encoder(table, shaping, pose)?;
         let fingerprint = fingerprint((table.fingerprint(), pose.layout()));
-        Ok(Output { protocol: protocol.name, to, answering, ttl, timing, performer, every_frame, encoder, fingerprint })
+        Ok(Output {
+            protocol: protocol.name,
+            to,
+            answering,
+            ttl,
+            timing,
+            performer,
+            every_frame,
+            is_shaped,
+            encoder,
+            fingerprint,
+        })
     }
 
     /// A curve under a name that the output has no place for is not sent at all.

@@ -32,6 +32,13 @@ fn no_arguments_runs_the_saved_config_and_names_it() {
 }
 
 #[test]
+fn a_saved_config_that_cannot_run_says_how_to_go_on() {
+    let folder = Folder::new();
+    folder.write("saved/config.toml", "[[performer]]\navatar = 'gone.vrm'");
+    assert_mentions(&folder.run(&[]).exits(2).stderr, &["gone.vrm", "rename it to start afresh"]);
+}
+
+#[test]
 fn seconds_ends_a_run_with_a_last_status() {
     let (folder, tap) = (Folder::new(), Tap::new());
     folder.write("a.toml", one_phone("", &[("vmc", &tap)]));

@@ -131,7 +131,9 @@ fn an_uploaded_avatar_is_checked_and_replaces_nothing() {
         stream.write_all(model).unwrap();
         answer(stream)
     };
-    assert_eq!(upload("bad.vrm", b"no model").0, 400);
+    let (status, refusal) = upload("bad.vrma", b"no model");
+    assert_eq!(status, 400);
+    assert_mentions(&refusal.to_string(), &["cannot use bad.vrma:"]);
     assert!(!folder.path("bad.vrm").exists());
     folder.run(&["avatar", "-o", "robot.vrm"]).exits(0);
     folder.write("my-face.vrm", "another");
@@ -154,7 +156,10 @@ fn demo_has_a_dashboard_and_does_not_save() {
 #[ignore = "needs the built-in config's ports, 9180 and 11112, to be free"]
 fn the_first_save_keeps_the_inputs_in_use_for_the_next_start() {
     let (folder, tap) = (Folder::new(), Tap::new());
-    let (process, api) = start(&folder, &["--out", &format!("vmc://{}", tap.address())]);
+    folder.write("saved/.keep", "");
+    folder.run(&["avatar", "-o", "saved/me.vrm"]).exits(0);
+    let model = folder.path("saved/me.vrm").display().to_string();
+    let (process, api) = start(&folder, &["--avatar", &model, "--out", &format!("vmc://{}", tap.address())]);
     let listen = api.get("/api/status")["inputs"][0]["listen"].as_str().unwrap().replace("0.0.0.0", "127.0.0.1");
     let mut phone = Phone::new("me", listen.parse().unwrap());
     eventually("a calibration", || {
@@ -170,4 +175,5 @@ fn the_first_save_keeps_the_inputs_in_use_for_the_next_start() {
     let names: Vec<_> = config["input"].as_array().unwrap().iter().map(|input| &input["name"]).collect();
     assert_eq!(names, ["phone", "added"]);
     assert_eq!(config["performer"][0]["inputs"], json!(["phone"]));
+    assert_eq!(config["performer"][0]["avatar"], "me.vrm", "a file beside the config moves with it");
 }

@@ -83,7 +83,7 @@ fn with_no_bridge_it_listens_by_itself() {
     assert_eq!(ids(&examine("127.0.0.1:0").0), ["nothing-arrives"]);
     let (report, log) = examine(&holder.address().to_string());
     assert_eq!(ids(&report), ["port-busy"]);
-    assert_mentions(&report.to_string(), &[&format!("Port {} is in use", holder.address().port())]);
+    assert_mentions(&report.to_string(), &[&format!("Port {} is in use", holder.address().port()), "leave it running"]);
     let has = |level, phrase| log.iter().any(|it| it["level"] == level && it["message"].to_string().contains(phrase));
     assert!(has("warn", "is off") && has("info", "listening") && has("error", "1 problem"), "{log:?}");
 }

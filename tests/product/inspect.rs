@@ -68,3 +68,10 @@ fn a_clip_is_described_whatever_its_name() {
         assert_eq!(report["bones"][0], "hips");
     }
 }
+
+#[test]
+fn a_file_of_no_known_kind_is_told_every_kind() {
+    let folder = Folder::new();
+    folder.write("what.bin", [6, 0, 0, 0, 200]);
+    assert_mentions(&folder.run(&["inspect", "what.bin"]).exits(1).stderr, &["VRM", "BVH", "MCAP"]);
+}

@@ -269,3 +269,9 @@ fn the_wait_for_the_phone_is_not_rendered() {
         [1, 1]
     );
 }
+
+#[test]
+fn a_take_with_no_tracker_draws_a_warning() {
+    let outcome = Folder::new().run(&["record", "--in", PHONE, "-o", "empty.mcap", "--seconds", "0.1"]).exits(0);
+    assert_mentions(&outcome.stderr, &["warning", "holds no frame"]);
+}

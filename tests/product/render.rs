@@ -199,3 +199,14 @@ fn the_vrma_is_valid_and_plays_in_three_vrm_as_rendered() {
         }
     }
 }
+
+#[test]
+fn an_output_that_would_change_the_pose_draws_a_warning() {
+    let folder = with_take(2);
+    let stderr = |keys: &str| {
+        folder.write("rig.toml", format!("{RIG}[[output]]\nprotocol = 'vmc'\nto = '127.0.0.1:9'\n{keys}"));
+        folder.run(&["render", "take.csv", "-c", "rig.toml"]).exits(0).stderr
+    };
+    assert_eq!(stderr(""), "");
+    assert_mentions(&stderr("gain = { jawOpen = 0.2 }"), &["warning", "`gain`"]);
+}

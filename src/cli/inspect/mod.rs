@@ -12,6 +12,7 @@ use crate::curve::CurveNames;
 use crate::take::{Take, is_named_as_take};
 use crate::text::Printable;
 
+const OTHER_KINDS: &str = "; nor is it a clip (VRMA, BVH) or a take (MCAP, CSV, packet capture, pose JSON lines)";
 const LABEL_WIDTH: usize = 28;
 const LINE_WIDTH: usize = 100;
 
@@ -43,14 +44,17 @@ fn describe(file: &Path) -> Result<Report, String> {
     let names = CurveNames::default();
     let avatar = || Avatar::load(file).map(|avatar| avatar::describe(&avatar));
     let clip = || Clip::load(file, &names).map(|clip| clip::describe(&clip, &names));
-    let asset = || match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+    let extension = file.extension().unwrap_or_default().to_ascii_lowercase();
+    let is_named_as_asset = matches!(extension.to_str(), Some("vrm" | "glb" | "gltf" | "vrma" | "bvh"));
+    let other_kinds = if is_named_as_asset || !file.is_file() { "" } else { OTHER_KINDS };
+    let asset = || match extension.to_str() {
         Some("vrma" | "bvh") => clip().or_else(|error| avatar().map_err(|_| error)),
         _ => avatar().or_else(|error| clip().map_err(|_| error)),
     };
     let played = |take: Take| take::describe(&take).map_err(|error| error.to_string());
     match is_named_as_take(file) {
         true => Take::open(file).map_or_else(|error| asset().map_err(|_| error.to_string()), played),
-        false => asset().or_else(|error| Take::open(file).map_or(Err(error.to_string()), played)),
+        false => asset().or_else(|error| Take::open(file).map_or(Err(format!("{error}{other_kinds}")), played)),
     }
 }
 

@@ -71,6 +71,7 @@ pub(super) struct OpenTake {
     /// The take's time 0 on the bridge's clock.
     origin: Timestamp,
     status: RecordingStatus,
+    has_datagrams: bool,
 }
 
 impl OpenTake {
@@ -96,7 +97,7 @@ impl OpenTake {
                     take: number,
                     ..Default::default()
                 };
-                Ok(Self { writer, file, path, origin, status })
+                Ok(Self { writer, file, path, origin, status, has_datagrams: false })
             }
             Err(error) => {
                 drop(file);
@@ -120,6 +121,7 @@ impl OpenTake {
             Content::Config(config) => writer.config(time, config.note()),
             Content::Dropped(count) => writer.dropped(time, *count),
         });
+        self.has_datagrams |= matches!(entry.content, Content::Datagram { .. });
         if let Content::Dropped(count) = entry.content {
             tracing::warn!("the disk is too slow: {count} records are missing from the take");
             self.status.dropped += count;
@@ -139,6 +141,9 @@ impl OpenTake {
         self.flush(now);
         let outcome = self.writer.finish().and_then(|()| self.file.sync_all());
         let error = self.status.error.or_else(|| outcome.err().map(|error| cannot_write(&self.path, &error)));
+        if error.is_none() && !self.has_datagrams {
+            tracing::warn!("no tracker was heard during this take, so it holds no frame");
+        }
         let bytes = self.file.metadata().map_or(0, |metadata| metadata.len());
         RecordingStatus { active: false, bytes, error, ..self.status }
     }
