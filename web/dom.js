@@ -39,12 +39,18 @@ export async function attempt(action) {
   try {
     await action();
   } catch (error) {
-    const message = byId("message");
-    message.textContent = error instanceof Error ? error.message : String(error);
-    message.hidden = false;
-    clearTimeout(messageTimer);
-    messageTimer = window.setTimeout(() => (message.hidden = true), MESSAGE_MS);
+    tell(error instanceof Error ? error.message : String(error), true);
   }
+}
+
+/** Shows a message for a few seconds. @param {string} text */
+export function tell(text, isError = false) {
+  const message = byId("message");
+  message.textContent = text;
+  message.classList.toggle("error", isError);
+  message.hidden = false;
+  clearTimeout(messageTimer);
+  messageTimer = window.setTimeout(() => (message.hidden = true), MESSAGE_MS);
 }
 
 /** @param {string} label @param {() => unknown} action @param {Record<string, unknown>} [properties] */

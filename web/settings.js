@@ -1,7 +1,7 @@
 // The running config: reading it, editing it in place, and saving it.
 
 import { get, post } from "./api.js";
-import { attempt, byId, setText } from "./dom.js";
+import { attempt, byId, setText, tell } from "./dom.js";
 
 /**
  * @typedef {Record<string, any>} Table
@@ -39,7 +39,9 @@ export function onSettled(listener) {
 /** @param {Settings} settings */
 function show(settings) {
   const isUnsaved = settings.is_changed || !settings.is_saved;
-  setText(byId("saved"), settings.is_changed ? "Unsaved changes" : settings.is_saved ? "Saved" : "Not saved yet");
+  const state = settings.is_changed ? "Unsaved changes" : settings.is_saved ? "Saved" : "Not saved yet";
+  setText(byId("saved"), settings.file ? state : "This run keeps no settings");
+  byId("save").hidden = !settings.file;
   byId("save").title = settings.file ?? "";
   byId("save").classList.toggle("primary", isUnsaved);
   byId("revert").hidden = !settings.is_changed;
@@ -76,6 +78,14 @@ async function flush() {
   await new Promise((resolve) => setTimeout(resolve, EDIT_INTERVAL_MS));
 }
 
-for (const action of ["save", "revert"]) {
-  byId(action).onclick = () => attempt(() => sending.then(() => post(`/api/config/${action}`)).then(refreshSettings));
+/** The first Save drops the built-in inputs that are not in use. */
+async function save() {
+  const inputNames = (/** @type {Settings} */ { config }) => sections(config, "input").map((input) => input.name);
+  const before = inputNames(await get("/api/config"));
+  const after = inputNames(await post("/api/config/save"));
+  const dropped = before.filter((name) => !after.includes(name));
+  if (dropped.length > 0) tell(`Saved, without the inputs that were not in use: ${dropped.join(", ")}.`);
 }
+
+byId("save").onclick = () => attempt(() => sending.then(save).then(refreshSettings));
+byId("revert").onclick = () => attempt(() => sending.then(() => post("/api/config/revert")).then(refreshSettings));

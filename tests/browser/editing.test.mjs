@@ -90,3 +90,21 @@ test("the last minute is kept on request, and saved", async (t) => {
   await page.getByRole("button", { name: "Save the last minute" }).click();
   await page.locator("#take", { hasText: /Saved .*\.mcap\. .* GB free/ }).waitFor();
 });
+
+test("Save names the inputs that it drops, and is not offered where there is no file", async (t) => {
+  const rig = await Rig.start(t);
+  const saved = await (await fetch(`http://${rig.host}/api/config`)).json();
+  let json = { ...saved, config: { ...saved.config, input: [...saved.config.input, { name: "webcam", protocol: "openseeface" }] } };
+  const prepare = async (page) => {
+    await withoutLocalLibraries(page);
+    await page.route("**/api/config", (route) => route.fulfill({ json }));
+  };
+  const { page } = await open(t, rig, "/", { prepare });
+  await page.locator("#saved", { hasText: "Saved" }).waitFor();
+  await page.locator("button#save").click();
+  await page.locator("#message", { hasText: "not in use: webcam." }).waitFor();
+  json = { ...saved, file: null };
+  await page.reload();
+  await page.locator("#saved", { hasText: "keeps no settings" }).waitFor();
+  assert.ok(await page.locator("button#save").isHidden());
+});
