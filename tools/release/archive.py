@@ -55,6 +55,7 @@ def contents(program: Path, target: str, third_party: str) -> dict[str, bytes]:
         "config/*.toml",
         "docs/**/*.md",
         "docs/**/*.png",
+        "examples/*.rs",
     ]
     sources = [file for pattern in patterns for file in ROOT.glob(pattern)]
     sources += [ROOT / file for file in web_libraries.checked_files()]
