@@ -33,12 +33,20 @@ use crate::text::{self, Printable};
 
 /// A model or clip that cannot be used, and why.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{0}")]
-pub(crate) struct AssetError(String);
+#[error("cannot use {file}: {reason}")]
+pub(crate) struct AssetError {
+    file: String,
+    pub reason: String,
+}
 
 impl AssetError {
     fn about(path: &Path, reason: &str) -> Self {
-        Self(Printable(&format!("cannot use {}: {reason}", path.display())).to_string())
+        Self { file: Printable(&path.display().to_string()).to_string(), reason: Printable(reason).to_string() }
+    }
+
+    /// For a file that the user knows by another name than its path.
+    pub fn naming(self, file: &str) -> Self {
+        Self { file: Printable(file).to_string(), ..self }
     }
 }
 

@@ -102,10 +102,8 @@ impl Bridge {
         let is_beside = origin.source.path.is_some() && origin.file().is_some();
         let written = path.file_name().filter(|_| is_beside).unwrap_or(path.as_os_str()).to_string_lossy();
         let edit = Edit { path: vec!["performer".into(), Step::Index(index), "avatar".into()], value: written.into() };
-        // The user knows the file by its own name, not by where it was stored.
-        let (stored, chosen) = (Printable(&path.display().to_string()).to_string(), Printable(name).to_string());
-        let chosen = if chosen.is_empty() { "that file" } else { &chosen };
-        let text = Avatar::load(&path).map_err(|error| error.to_string().replacen(&stored, chosen, 1));
+        let chosen = if name.is_empty() { "that file" } else { name };
+        let text = Avatar::load(&path).map_err(|error| error.naming(chosen).to_string());
         let text = text.and_then(|_| edit::apply(&origin.source.text, &[edit])).map_err(Unchanged::Invalid);
         let outcome = text.and_then(|text| self.run_text(text, &mut origin));
         if outcome.is_err() && is_new {

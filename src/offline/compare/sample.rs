@@ -252,10 +252,7 @@ fn curves(path: &Path) -> Result<Samples, TakeError> {
 /// A frame at each time where any track has a key.
 fn animation(path: &Path) -> Result<Samples, TakeError> {
     let names = CurveNames::default();
-    let clip = Clip::load(path, &names).map_err(|error| {
-        let message = error.to_string();
-        TakeError::about(path, message.strip_prefix(&format!("cannot use {}: ", path.display())).unwrap_or(&message))
-    })?;
+    let clip = Clip::load(path, &names).map_err(|error| TakeError::about(path, &error.reason))?;
     let mut times = clip.key_times().into_iter();
     Ok(Box::new(move || {
         let Some(time) = times.next() else { return Ok(None) };
