@@ -96,6 +96,8 @@ struct Sockets {
 impl Runtime {
     /// Starts the threads with nothing to do. The first config comes as every later one does.
     pub fn start() -> std::io::Result<Self> {
+        #[cfg(unix)]
+        socket::make_room_for_sockets();
         let clock = Clock(Instant::now());
         let (log, events) = log::Log::new();
         // During a change, the old and the new inputs each have their bells.

@@ -38,8 +38,6 @@ pub(super) fn sender(to: SocketAddr, ttl: Option<u32>) -> io::Result<UdpSocket> 
 }
 
 fn open(address: SocketAddr) -> io::Result<Socket> {
-    #[cfg(unix)]
-    make_room_for_sockets();
     let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
     if address.is_ipv6() {
         let _ = socket.set_only_v6(false);
@@ -49,7 +47,7 @@ fn open(address: SocketAddr) -> io::Result<Socket> {
 
 /// Each input and output may have a socket, and a process starts with room for 1024 files, or on macOS 256.
 #[cfg(unix)]
-fn make_room_for_sockets() {
+pub(super) fn make_room_for_sockets() {
     use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
     /// Twice what the largest config takes, as during a reload, and within what macOS grants.
     const FILES: u64 = 8192;
