@@ -4,10 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::ctl::{self, Client};
-use super::{Failure, Outcome, console, session};
+use super::{Failure, Outcome, console, run, session};
 use crate::bridge::Bridge;
-use crate::config::{Config, ControlPlan, Source, presets};
-use crate::curve::CurveNames;
+use crate::config::{ControlPlan, Source, presets};
 use crate::doctor::{self, Finding, Level, Report};
 use crate::node::Registry;
 use crate::runtime::BusyPort;
@@ -73,8 +72,7 @@ fn read(answer: serde_json::Value, address: &str) -> Result<Report, Failure> {
 
 fn listen(source: Source, registry: &Registry, duration: Duration) -> Result<Report, Failure> {
     let name = source.name.clone();
-    let mut config = Config::build(source, registry, CurveNames::default())?;
-    config.warnings().iter().for_each(console::note);
+    let mut config = run::build(source, registry)?;
     config.control = ControlPlan::default();
     let bridge = Bridge::start_with(config, BusyPort::Warn, None)?;
     console::note(format_args!(

@@ -81,7 +81,8 @@ pub(super) fn start_recording(
     Ok(Bridge::start_with(build(source, registry)?, busy, take).inspect(say_ready)?)
 }
 
-fn build(source: Source, registry: &Registry) -> Result<Config, ConfigError> {
+/// Shows its warnings too.
+pub(super) fn build(source: Source, registry: &Registry) -> Result<Config, ConfigError> {
     let config = Config::build(source, registry, CurveNames::default())?;
     config.warnings().iter().for_each(console::note);
     Ok(config)
