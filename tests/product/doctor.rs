@@ -54,7 +54,7 @@ fn findings_come_and_go_with_their_causes() {
     until(&api, "tracker-stopped", true, || {});
 }
 
-/// Windows does not tell a sender that nobody listens.
+/// Windows tells of a refusal in another way, which has never been run.
 #[cfg(unix)]
 #[test]
 fn an_output_is_unheard_until_a_program_listens() {

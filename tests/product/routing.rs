@@ -82,7 +82,7 @@ fn an_output_delivers_the_first_frame_after_somebody_listens() {
         let sent = phone.send(&[]);
         assert_eq!(witness.face().frame, sent.frame, "other outputs carry on");
     }
-    // Windows tells of a refusal on a receive, which an output never makes.
+    // Windows tells of a refusal in another way, which has never been run.
     #[cfg(unix)]
     bridge.status_where("a refusal", |status| status["outputs"][0]["refused"].as_u64() > Some(0));
 

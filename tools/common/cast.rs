@@ -44,7 +44,7 @@ pub fn number(value: f32) -> usize {
 
 /// Performer `p0`, `p1` and so on, each smoothed and sent to `to` as VMC. Their inputs share one port.
 pub fn config(performers: usize, to: SocketAddr) -> String {
-    (0..performers).map(|index| performer(index, to)).collect()
+    config_with("", performers, to)
 }
 
 /// For counting losses: here not even a burst may cost a pose.
@@ -53,9 +53,10 @@ pub fn config_with_every_frame(performers: usize, to: SocketAddr) -> String {
 }
 
 pub fn config_with(output_keys: &str, performers: usize, to: SocketAddr) -> String {
-    config(performers, to).replace("[[output]]", &format!("[[output]]\n{output_keys}"))
+    (0..performers).map(|index| format!("{}{output_keys}\n", performer(index, to))).collect()
 }
 
+/// Ends in its output's table.
 fn performer(index: usize, to: SocketAddr) -> String {
     format!(
         "[[input]]\nname = 'i{index}'\nprotocol = 'live-link-face'\nlisten = '127.0.0.1:0'\nsubject = 'Phone{index}'

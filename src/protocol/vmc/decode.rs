@@ -22,10 +22,10 @@ use crate::time::Timestamp;
 const ROOT_FIELD: usize = MAX_CURVES + HumanBone::COUNT;
 const APPLY_FIELD: usize = ROOT_FIELD + 1;
 const CLOCK_FIELD: usize = ROOT_FIELD + 2;
+const STATUS_FIELD: usize = ROOT_FIELD + 3;
 
 /// From this many seconds on, a float moves in steps of 4 ms or more, which would pass for jitter and loss.
 const COARSE_FROM: f64 = 32_768.0;
-const STATUS_FIELD: usize = ROOT_FIELD + 3;
 
 /// XR Animator hides a lost performer by moving the root this far and more.
 const HIDDEN_METRES: f32 = 500.0;
